@@ -1,6 +1,6 @@
 """The frames of a corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.arrays import Flags, Floats, Ints
 
@@ -19,6 +19,8 @@ class Features:
     speech: Flags
     """For each frame, whether it is speech. Models train on speech alone."""
     frame_rate: float
+    speakers: Ints | None = field(default=None, kw_only=True)
+    """A number from 0 for each utterance's speaker, where they are known."""
 
     @property
     def dimensions(self) -> int:

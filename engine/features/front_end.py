@@ -99,7 +99,7 @@ class FrontEnd:
                 lambda new: self._compute(corpus, new, progress),
             )
         offsets, speech = stored["offsets"].copy(), stored["speech"].copy()
-        return Features(stored["frames"], offsets, speech, frame_rate)
+        return Features(stored["frames"], offsets, speech, frame_rate, speakers=_speakers(corpus))
 
     def _learned(self) -> object:
         return {name: array.tolist() for name, array in self.state().items()}
@@ -135,8 +135,7 @@ class FrontEnd:
         if not speech.any():  # steady sounds, such as held vowels, are then the subject
             speech[:] = True
         if self.settings.normalise:
-            speakers = np.unique([u.speaker for u in corpus.utterances], return_inverse=True)[1]
-            normalise_speakers(rows, offsets, speech, speakers)
+            normalise_speakers(rows, offsets, speech, _speakers(corpus))
         return {"frames": frames, "offsets": offsets, "speech": speech}
 
 
@@ -155,6 +154,10 @@ def _key(corpus: Corpus) -> object:
     utterances = corpus.utterances
     files = cache.stamps(utterance.features or utterance.audio for utterance in utterances)
     return files, [(u.speaker, u.start, u.seconds, u.sample_rate, u.mix) for u in utterances]
+
+
+def _speakers(corpus: Corpus) -> Ints:
+    return np.unique([each.speaker for each in corpus.utterances], return_inverse=True)[1]
 
 
 def _offsets(counts: Iterable[int]) -> Ints:

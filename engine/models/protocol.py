@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
 from engine import workers
 from engine.arrays import Doubles, Floats, Ints, Rows, State
+from engine.errors import InputError
 from engine.features.features import Features
 from engine.models.settings import ModelSettings
 from engine.progress import Progress, quiet
@@ -56,6 +57,16 @@ class Segments:
 
 
 @dataclass(frozen=True)
+class Descent:
+    """Frames passed from one unit to another: a split made `to`, or a merge ended `source`."""
+
+    iteration: int
+    kind: Literal["split", "merge"]
+    source: int
+    to: int
+
+
+@dataclass(frozen=True)
 class Snapshot(ABC):
     """A model at one iteration. It never changes, and any thread may read it."""
 
@@ -64,6 +75,9 @@ class Snapshot(ABC):
     """The units in the order of the posteriorgram's columns. An id is never used again."""
     unit_shares: Floats
     """Each unit's share of the frames."""
+
+    distance: ClassVar[Literal["kl", "angular"]] = "kl"
+    """The distance that suits `representation`."""
 
     @abstractmethod
     def posteriorgram(self, features: Features, rows: Rows) -> Floats:
@@ -76,6 +90,22 @@ class Snapshot(ABC):
     @abstractmethod
     def state(self) -> State:
         """Return what `Model.restore_snapshot` needs besides the fields above."""
+
+    def representation(self, features: Features, rows: Rows) -> Floats:
+        """Return the frames that ABX compares at the given rows."""
+        return self.posteriorgram(features, rows)
+
+    def learned(self) -> dict[str, float]:
+        """Return the hyperparameters that the model infers, by their names on the page."""
+        return {}
+
+    def transitions(self) -> Floats | None:
+        """Return the chance of each unit (column) after each (row), if the model has such."""
+        return None
+
+    def lineage(self, unit: int) -> list[Descent]:
+        """Return the splits and merges that made a unit, earliest first."""
+        return []
 
     def name(self, unit: int) -> str:
         """Return what the unit with this id is called."""
@@ -119,6 +149,10 @@ class Model(ABC):
     @abstractmethod
     def configure(self, settings: ModelSettings) -> None:
         """Use other settings from the next iteration on, or raise `InputError` and keep the old."""
+
+    def inherit(self, source: Snapshot) -> None:
+        """Before the first step, take another run's posterior as the prior."""
+        raise InputError("only the phone loop, the bigram model and the DP-HMM can take a prior")
 
     def dials(self) -> dict[str, Dial]:
         """Return each live setting as it stands, with its range on this corpus."""

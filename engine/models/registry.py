@@ -22,6 +22,8 @@ class Kind:
     settings: type[ModelSettings]
     location: str
     front_end_location: str = "engine.features.front_end:FrontEnd"
+    objective: str = "Log-likelihood"
+    """What its `loglik` is."""
 
     @property
     def model(self) -> "type[Model]":

@@ -120,9 +120,11 @@ class AbxTest:
         def frames_at(rows: Ints) -> Any:
             if distance == "identity":
                 return snapshot.labels(features, rows)[:, None]
+            if distance in ("auto", snapshot.distance):
+                return snapshot.representation(features, rows)
             return snapshot.posteriorgram(features, rows)
 
         return options | {
-            "distance": "kl" if distance == "auto" else distance,
+            "distance": snapshot.distance if distance == "auto" else distance,
             "frames_at": frames_at,
         }
