@@ -58,6 +58,13 @@ KINDS = MODELS | {
         ModelSettings,
         "engine.models.imported.model:Imported",
         "engine.models.imported.frames:ImportedFrames",
-    )
+    ),
+    "network": Kind("Phone recogniser", ModelSettings, "engine.models.network.model:Recogniser"),
+    "fusion": Kind(
+        "Fusion",
+        ModelSettings,
+        "engine.models.fusion.model:Fusion",
+        "engine.models.fusion.frames:FusedFrames",
+    ),
 }
-"""Every kind of run: the models that train, and another system's units."""
+"""Every kind of run: the models that train, and those that are read-only once made."""
