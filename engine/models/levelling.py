@@ -14,18 +14,20 @@ LOGLIK_TOLERANCE = 0.0004
 """In nats per frame and dimension."""
 
 
-def has_levelled(units: Sequence[float], logliks: Sequence[float], dimensions: int) -> bool:
+def has_levelled(
+    units: Sequence[float], logliks: Sequence[float], dimensions: int, window: int = WINDOW
+) -> bool:
     """Return whether neither the unit count nor the log-likelihood is still on the move."""
     return (
-        len(units) >= 2 * WINDOW
-        and _is_level(units, UNITS_TOLERANCE * units[-1])
-        and _is_level(logliks, LOGLIK_TOLERANCE * dimensions)
+        len(units) >= 2 * window
+        and _is_level(units, UNITS_TOLERANCE * units[-1], window)
+        and _is_level(logliks, LOGLIK_TOLERANCE * dimensions, window)
     )
 
 
-def _is_level(values: Sequence[float], tolerance: float) -> bool:
+def _is_level(values: Sequence[float], tolerance: float, window: int) -> bool:
     """Compare the means of two windows, allowing for the jitter about a straight line."""
-    recent = np.array(values[-2 * WINDOW :], np.float64)
-    times = np.arange(2 * WINDOW)
+    recent = np.array(values[-2 * window :], np.float64)
+    times = np.arange(2 * window)
     jitter = np.std(recent - np.polyval(np.polyfit(times, recent, 1), times))
-    return bool(abs(recent[WINDOW:].mean() - recent[:WINDOW].mean()) <= tolerance + jitter / 2)
+    return bool(abs(recent[window:].mean() - recent[:window].mean()) <= tolerance + jitter / 2)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from engine.errors import InputError
 from engine.models.dpgmm.settings import DpgmmSettings
 from engine.models.gmm.settings import GmmSettings
+from engine.models.phoneloop.settings import PhoneLoopSettings
 from engine.models.settings import FixedUnits, ModelSettings
 
 if TYPE_CHECKING:
@@ -36,10 +37,15 @@ class Kind:
         return resolve_name(self.front_end_location)
 
 
+_BOUND = "Evidence lower bound"
+
 MODELS = {
     "dpgmm": Kind("DPGMM", DpgmmSettings, "engine.models.dpgmm.sampler:Dpgmm"),
     "gmm": Kind("Fixed GMM", GmmSettings, "engine.models.gmm.sampler:Gmm"),
     "kmeans": Kind("k-means", FixedUnits, "engine.models.kmeans.model:Kmeans"),
+    "phoneloop": Kind(
+        "Phone loop", PhoneLoopSettings, "engine.models.phoneloop.model:PhoneLoop", objective=_BOUND
+    ),
 }
 DEFAULT_MODEL = "dpgmm"
 

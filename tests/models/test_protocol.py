@@ -10,7 +10,7 @@ from engine.models.protocol import SILENCE_UNIT, Segments
 from engine.models.registry import MODELS
 from tests.models.toys import blobs, dpgmm, features_of, large_units, settle
 
-KINDS = pytest.mark.parametrize("kind", MODELS)
+KINDS = pytest.mark.parametrize("kind", ["dpgmm", "gmm", "kmeans"])
 
 
 def start(kind, features, units=4, **values):

@@ -1,0 +1,1 @@
+"""The variational Bayesian phone loop of Ondel et al. (2016)."""

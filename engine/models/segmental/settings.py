@@ -1,0 +1,53 @@
+"""The settings that the segmental models share."""
+
+from typing import ClassVar
+
+import param
+
+from engine.models.settings import ModelSettings
+
+
+class SegmentalSettings(ModelSettings):
+    """The shape of the units' HMMs, and how much frames, cues and another run weigh."""
+
+    live: ClassVar[tuple[str, ...]] = ("acoustic_scale", "duration", "cues", "strength")
+
+    units = param.Integer(
+        100, bounds=(2, 1000), label="Units", doc="The most units to find, silence included."
+    )
+    gaussians = param.Integer(
+        1, bounds=(1, 16), label="Gaussians", doc="Diagonal Gaussians in each state of a unit."
+    )
+    acoustic_scale = param.Number(
+        0.3,
+        bounds=(0.01, 1),
+        softbounds=(0.05, 1),
+        label="Acoustic scale",
+        doc="What a frame counts for. Less gives fewer units and longer segments.",
+    )
+    duration = param.Number(
+        0.12,
+        bounds=(0.01, 10),
+        softbounds=(0.04, 1),
+        label="Duration",
+        doc="The length of a segment that the prior expects, in seconds.",
+    )
+    cues = param.Number(
+        1.0,
+        bounds=(0, 10),
+        softbounds=(0.1, 10),
+        label="Boundary cues",
+        doc="How strongly boundaries are drawn to where the spectrum changes fastest.",
+    )
+    learn_transitions = param.Boolean(
+        False,
+        label="Learn transitions",
+        doc="Give each state's self-loop a Dirichlet prior, in place of a fixed value.",
+    )
+    strength = param.Number(
+        0.3,
+        bounds=(1e-4, 1e4),
+        softbounds=(0.01, 100),
+        label="Strength",
+        doc="The most that a prior from another run weighs, as a multiple of this corpus.",
+    )

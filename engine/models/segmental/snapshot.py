@@ -1,0 +1,104 @@
+"""The snapshot of a segmental model: its loop, under the posterior-mean parameters."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from engine import workers
+from engine.arrays import Doubles, Floats, Ints, Rows, State
+from engine.errors import InputError
+from engine.features.features import Features
+from engine.models.protocol import SILENCE_UNIT, Snapshot, Status
+from engine.models.segmental.cues import Cues
+from engine.models.segmental.decoding import Decoder
+from engine.models.segmental.pieces import find_pieces, rows_of, shards_of
+from engine.models.segmental.posterior import Posterior, Prior
+from engine.models.segmental.space import Space
+from engine.models.segmental.statistics import Statistics
+from engine.models.segmental.sweep import Parameters, Wanted, sweep
+from engine.models.segmental.trellis import ENDS, Graph
+from engine.progress import Progress, quiet
+
+
+@dataclass(frozen=True)
+class SegmentalSnapshot(Snapshot):
+    """Frames that are not speech belong wholly to the silence unit, where there is one."""
+
+    space: Space
+    posterior: Posterior
+    cues: Cues
+    language: Doubles
+    """The chance of each unit (column) after each and then after a pause; or that last row only."""
+    hyperparameters: dict[str, float]
+
+    @property
+    def _has_silence(self) -> bool:
+        return bool(self.unit_ids[0] == SILENCE_UNIT)
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        weights, arcs = self.posterior.mean()
+        graph = Graph.of(arcs, self.language)
+        parameters = Parameters(self.space, weights, graph, self.posterior.prior.scale, self.cues)
+        return Decoder(parameters, self._has_silence)
+
+    def posteriorgram(self, features: Features, rows: Rows) -> Floats:
+        return self._decoder.posteriorgram(features, rows)
+
+    def all_labels(self, features: Features, *, progress: Progress = quiet) -> Ints:
+        decoder, ids = self._decoder, self.unit_ids[self._has_silence :]
+        labels = np.full(len(features.frames), SILENCE_UNIT, ids.dtype)
+
+        def label(shard: Ints) -> None:
+            labels[rows_of(shard)] = ids[decoder.decode(features, shard).argmax(axis=1)]
+
+        shards = shards_of(decoder.pieces(features, 0, len(features.offsets)))
+        workers.run(label, shards, progress=progress, task="Labelling frames")
+        return labels
+
+    def mean_log_density(self, features: Features) -> float:
+        """Return that of the HMM itself: at an acoustic scale of 1, and with no cues."""
+        self.space.check(features)
+        shards = shards_of(find_pieces(features.offsets, features.speech))
+        if not shards:
+            raise InputError("there is no speech to score")
+        plain = replace(self._decoder.parameters, scale=1.0, cues=Cues())
+        totals = workers.run(
+            lambda shard: sweep(features.frames, shard, plain, Wanted.NOTHING)[1], shards
+        )
+        return sum(totals) / int(np.count_nonzero(features.speech))
+
+    def learned(self) -> dict[str, float]:
+        return dict(self.hyperparameters)
+
+    def transitions(self) -> Floats | None:
+        if len(self.language) == 1:
+            return None
+        if not self._has_silence:
+            return self.language[:-1].astype(np.float32)
+        statistics = self.posterior.statistics
+        ends = statistics.moves[..., ENDS].sum(axis=1) / np.maximum(statistics.segments, 1)
+        pauses = np.append(np.minimum(ends, 1), 0)[:, None]
+        chances = np.hstack([pauses, (1 - pauses) * self.language])
+        return np.roll(chances, 1, axis=0).astype(np.float32)
+
+    def state(self) -> State:
+        return {
+            **self.space.state(),
+            **self.posterior.statistics.state(),
+            "prior": np.array(self.posterior.prior),
+            "cues": np.array(list(vars(self.cues).values())),
+            "language": self.language,
+            "learned_names": np.array(list(self.hyperparameters), np.str_),
+            "learned": np.array(list(self.hyperparameters.values())),
+        }
+
+    @classmethod
+    def restore(cls, status: Status, ids: Ints, shares: Floats, state: State) -> Self:
+        """Rebuild a saved snapshot."""
+        posterior = Posterior(Prior(*state["prior"].tolist()), Statistics.restore(state))
+        learned = dict(zip(state["learned_names"].tolist(), state["learned"].tolist(), strict=True))
+        space, cues = Space.restore(state), Cues(*state["cues"].tolist())
+        return cls(status, ids, shares, space, posterior, cues, state["language"], learned)
