@@ -130,12 +130,18 @@ def train(
             starting.hold_out(
                 training, Source(heldout, features=heldout_features), progress=progress
             )
+
+        def forked(folder: Path) -> None:
+            nonlocal output
+            console.say(f"{output} has named units, so it stays as it is and goes on in {folder}")
+            output = folder
+
         try:
-            train.train(training, output, iterations, progress=progress)
+            train.train(training, output, iterations, progress=progress, forked=forked)
         except KeyboardInterrupt:
             console.say(f"saved iteration {len(training.trace)} in {output}; --resume goes on")
             raise
-    result = training.summary()
+    result = training.summary() | {"run": str(output)}
     rows = [
         ("Run", str(output)),
         ("Iterations", f"{result['iterations']}, {'' if result['settled'] else 'not '}settled"),

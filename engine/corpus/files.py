@@ -23,7 +23,8 @@ UNREADABLE_AUDIO = {
 }
 
 _LITTER = {"__macosx", "__pycache__", "$recycle.bin", "system volume information", "@eadir"}
-_EXPORTED_TABLE, _EXPORTED_HEADER, _EXPORTED_CTM = "units.csv", b"unit,id,share,", "units.ctm"
+_EXPORTED_TABLE, _EXPORTED_HEADER = "units.csv", b"unit,id,share,"
+_EXPORTED_CTMS = "units.ctm", "unit-names.ctm"
 _PARTS_OF_A_CORPUS = {"audio", "wav", "wavs", "flac", "clips", "recordings", "features", "feats"}
 _OF_ANNOTATIONS = re.compile(
     r"annot|align|transcri|text.?grid|praat|elan|label|^(eafs?|labs?|tgs?|phn|txt|[ct]sv)$",
@@ -52,7 +53,7 @@ class Listing:
             self.audio.append(file)
         elif suffix == ".npy":
             self.features.append(file)
-        elif name.endswith((".ctm", ".ctm.txt")) and name != _EXPORTED_CTM:
+        elif name.endswith((".ctm", ".ctm.txt")) and name not in _EXPORTED_CTMS:
             self.alignments.append(file)
         elif name in ("utt2spk", "utt2spk.txt"):
             self.speaker_maps.append(file)

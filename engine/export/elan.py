@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Comment, Element, SubElement, tostring
 from xml.sax.saxutils import escape, quoteattr
 
 from engine.corpus.formats.elan import is_absolute, is_video, links_of, parse, path_of
+from engine.export.accepted import Accepted
 from engine.export.job import Job
 from engine.export.own_tiers import OwnTiers, origin_of
 from engine.export.recordings import each_recording
@@ -26,16 +27,17 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def write_eafs(job: Job) -> None:
     """Write `RECORDING.eaf`."""
-    own = OwnTiers(job.outcome.speech.corpus)
+    own, accepted = OwnTiers(job.outcome.speech.corpus), Accepted(job)
     for recording in each_recording(job):
         name = f"{recording.id}.eaf"
         source = next((f for f in own.files(recording) if f.suffix.lower() == ".eaf"), None)
         root = parse(source) if source else _blank()
         origin = origin_of(links_of(source, root), recording.audio) if source else 0
         _link(root, source, recording.audio, (job.destination / name).parent)
+        ours = recording.tracks(job.names) + accepted.tracks(recording)
         tracks = [
             part
-            for track in (*own.tracks(recording, besides=source), *recording.unit_tracks)
+            for track in (*own.tracks(recording, besides=source), *ours)
             for part in _parts(track, origin, job)
         ]
         taken = [tier.get("TIER_ID", "") for tier in root.iterfind("TIER")]

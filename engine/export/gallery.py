@@ -13,6 +13,7 @@ from engine.export.job import Job
 from engine.export.sounds import encoded, examples_by_unit
 from engine.models.protocol import SILENCE_UNIT
 from engine.runs.examples import EXAMPLES, Stretch, sound_of
+from engine.runs.notes import UnitNote
 
 MOST_EXAMPLES = 4000
 """In a whole report. Each adds about 1.3 kB."""
@@ -28,6 +29,7 @@ class Card:
 
     number: int
     id: int
+    said: UnitNote
     is_silence: bool
     share: float
     phones: list[tuple[str, float]]
@@ -52,6 +54,7 @@ def cards(job: Job, by_phone: CountTable | None) -> list[Card]:
         Card(
             number,
             unit,
+            job.outcome.notes.of(unit),
             unit == SILENCE_UNIT,
             float(snapshot.unit_shares[number]),
             phones.get(unit, []),

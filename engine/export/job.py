@@ -38,6 +38,12 @@ class Job:
         order = np.argsort(ids)
         return order[np.searchsorted(ids, self.labelled.known, sorter=order)]
 
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The names that the user gave, by dense number."""
+        names = (self.outcome.notes.of(u).name for u in self.outcome.snapshot.unit_ids.tolist())
+        return {number: name for number, name in enumerate(names) if name}
+
     def note(self, note: str) -> None:
         """Tell the user something, once."""
         if note not in self.notes:

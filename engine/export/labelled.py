@@ -31,5 +31,8 @@ class Labelled(Snapshot):
     def mean_log_density(self, features: Features) -> float:
         return self.original.mean_log_density(features)
 
+    def name(self, unit: int) -> str:
+        return self.original.name(unit)
+
     def state(self) -> State:
         return self.original.state()

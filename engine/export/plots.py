@@ -73,7 +73,7 @@ def plots(outcome: Outcome, by_phone: CountTable | None) -> dict[str, str]:
     made["unit-sizes"] = _svg(partial(_sizes, outcome.snapshot), _SMALL)
     if by_phone:
         height = min(max(1.5 + 0.13 * len(by_phone.columns), 3), 11)
-        draw = partial(_by_phone, outcome.snapshot, by_phone)
+        draw = partial(_by_phone, outcome, by_phone)
         made["units-by-phone"] = _svg(draw, (_FULL_WIDTH, height))
     return made
 
@@ -152,13 +152,14 @@ def _sizes(snapshot: Snapshot, axes: Axes) -> None:
         axes.text(1, 0.97, words, transform=axes.transAxes, ha="right", va="top", color=MUTED)
 
 
-def _by_phone(snapshot: Snapshot, table: CountTable, axes: Axes) -> None:
+def _by_phone(outcome: Outcome, table: CountTable, axes: Axes) -> None:
     table = diagonal_order(table)
     shares = table.counts / table.counts.sum(axis=1, keepdims=True).clip(1)
     colours = LinearSegmentedColormap.from_list("shares", ["white", "#7fb0dd", ACCENT, INK])
     image = axes.imshow(shares.T, colours, vmin=0, vmax=1, aspect="auto", interpolation="none")
-    numbers = {unit: number for number, unit in enumerate(snapshot.unit_ids.tolist())}
-    _name(axes.xaxis, [str(numbers[unit]) for unit in table.rows], _MOST_UNIT_TICKS, rotation=90)
+    ids = outcome.snapshot.unit_ids.tolist()
+    names = {unit: f"{n} {outcome.notes.of(unit).name}".strip() for n, unit in enumerate(ids)}
+    _name(axes.xaxis, [names[unit] for unit in table.rows], _MOST_UNIT_TICKS, rotation=90)
     _name(axes.yaxis, table.columns, _MOST_PHONE_TICKS)
     axes.set(xlabel="unit", ylabel="phone")
     axes.grid(visible=False)

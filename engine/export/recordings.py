@@ -1,7 +1,7 @@
 """From utterances back to the recordings that they were cut from."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,16 @@ class Voice:
     speaker: str | None
     channel: int | None
 
+    def named(self, names: Mapping[int, str]) -> list[Interval]:
+        """Return the segments of the units that have names, with neighbours of one name joined."""
+        rows: list[Interval] = []
+        for start, end, number in self.segments:
+            if name := names.get(int(number)):
+                if rows and rows[-1][2] == name and start - rows[-1][1] < _SHORTEST:
+                    start = rows.pop()[0]
+                rows.append((start, end, name))
+        return rows
+
 
 @dataclass(frozen=True)
 class Recording:
@@ -40,14 +50,15 @@ class Recording:
         """Its audio file."""
         return self.utterances[0].audio
 
-    @property
-    def unit_tracks(self) -> list[Track]:
-        """A tier for each voice."""
-        alone = len(self.voices) == 1
-        return [
-            Track("units" if alone else f"{voice.speaker} - units", voice.segments, voice.speaker)
-            for voice in self.voices
-        ]
+    def tracks(self, names: Mapping[int, str]) -> list[Track]:
+        """Return a tier of units for each voice and, if any have names, a tier of those."""
+        tracks = []
+        for voice in self.voices:
+            prefix = "" if len(self.voices) == 1 else f"{voice.speaker} - "
+            tracks.append(Track(f"{prefix}units", voice.segments, voice.speaker))
+            if names:
+                tracks.append(Track(f"{prefix}unit names", voice.named(names), voice.speaker))
+        return tracks
 
 
 def each_recording(job: Job) -> Iterator[Recording]:

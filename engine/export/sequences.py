@@ -2,7 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 
+from engine.corpus.formats.intervals import Interval
 from engine.errors import InputError
 from engine.export.job import Job
 from engine.export.recordings import Recording, Voice, each_recording
@@ -24,20 +27,43 @@ def write_jsonl(job: Job) -> None:
 
 
 def write_ctm(job: Job) -> None:
-    """Write `units.ctm`: rows `recording channel start duration unit`."""
+    """Write `units.ctm`, rows `recording channel start duration unit`, and names likewise."""
     names: dict[str, str] = {}
-    with job.open("units.ctm") as file:
+    spelt = _spelt(job)
+    with ExitStack() as files:
+        units = files.enter_context(job.open("units.ctm"))
+        named = files.enter_context(job.open("unit-names.ctm")) if spelt else None
         for recording in each_recording(job):
-            name = re.sub(r"\s", "_", recording.id)
+            name = _one_word(recording.id)
             if name != recording.id:
                 job.note("A CTM cannot hold spaces in a recording's name, so they are written _.")
             if (other := names.setdefault(name, recording.id)) != recording.id:
                 raise InputError(f"{other} and {recording.id}: are one name in a CTM; rename one")
             for channel, voice in _channels(recording):
-                file.writelines(
-                    f"{name} {channel} {start:.6f} {end - start:.6f} {unit}\n"
-                    for start, end, unit in voice.segments
-                )
+                units.writelines(_rows(name, channel, voice.segments))
+                if named:
+                    named.writelines(_rows(name, channel, voice.named(spelt)))
+
+
+def _rows(recording: str, channel: int, segments: Iterable[Interval]) -> Iterator[str]:
+    for start, end, label in segments:
+        yield f"{recording} {channel} {start:.6f} {end - start:.6f} {label}\n"
+
+
+def _one_word(text: str) -> str:
+    return re.sub(r"\s", "_", text)
+
+
+def _spelt(job: Job) -> dict[int, str]:
+    """Return the units' names as a CTM can hold them."""
+    spelt = {number: _one_word(name) for number, name in job.names.items()}
+    if spelt != job.names:
+        job.note("A CTM cannot hold spaces in a unit's name, so they are written _.")
+    meant: dict[str, str] = {}
+    for number, name in job.names.items():
+        if (other := meant.setdefault(spelt[number], name)) != name:
+            raise InputError(f"{other!r} and {name!r}: are one name in a CTM; rename one")
+    return spelt
 
 
 def _channels(recording: Recording) -> list[tuple[int, Voice]]:

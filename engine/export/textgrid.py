@@ -8,6 +8,7 @@ import soundfile
 
 from engine.corpus.audio import Sound
 from engine.corpus.formats.intervals import Interval
+from engine.export.accepted import Accepted
 from engine.export.job import Job
 from engine.export.own_tiers import OwnTiers
 from engine.export.recordings import Recording, each_recording
@@ -17,9 +18,11 @@ from engine.export.tracks import Track, lanes, named_apart
 def write_textgrids(job: Job) -> None:
     """Write `RECORDING.TextGrid`, in Praat's long text form."""
     own = OwnTiers(job.outcome.speech.corpus)
+    accepted = Accepted(job)
     for recording in each_recording(job):
-        tracks = [part for track in own.tracks(recording) for part in _parts(track, job)]
-        tracks = named_apart(tracks + recording.unit_tracks)
+        theirs = [part for track in own.tracks(recording) for part in _parts(track, job)]
+        found = [part for track in accepted.tracks(recording) for part in _parts(track, job)]
+        tracks = named_apart(theirs + recording.tracks(job.names) + found)
         with job.open(f"{recording.id}.TextGrid") as file:
             file.writelines(_grid(tracks, _seconds(recording)))
 

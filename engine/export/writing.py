@@ -9,8 +9,8 @@ from pkgutil import resolve_name
 from engine.errors import InputError
 from engine.export.formats import FORMATS
 from engine.export.job import Job
-from engine.models.imported.model import ImportedSnapshot
 from engine.models.protocol import SILENCE_UNIT, Snapshot
+from engine.models.registry import IMPORTED
 from engine.progress import Progress, quiet
 from engine.runs.export import Table, csv_text
 from engine.runs.folders import check_vacant
@@ -45,20 +45,19 @@ def export(outcome: Outcome, format: str, folder: Path, *, progress: Progress = 
         job = Job(outcome, staging, folder.resolve(), progress)
         write(job)
         job.note("Units are numbered from 0 here; units.csv gives the dashboard's name for each.")
-        job.write("units.csv", csv_text(_unit_table(outcome.snapshot)))
+        job.write("units.csv", csv_text(_unit_table(outcome)))
     return job.notes
 
 
-def _unit_table(snapshot: Snapshot) -> Table:
+def _unit_table(outcome: Outcome) -> Table:
+    snapshot = outcome.snapshot
     units = zip(snapshot.unit_ids.tolist(), snapshot.unit_shares.tolist(), strict=True)
-    rows = [
-        (number, unit, f"{share:.6g}", int(unit == SILENCE_UNIT))
-        for number, (unit, share) in enumerate(units)
-    ]
-    table: list[tuple[object, ...]] = [("unit", "id", "share", "silence"), *rows]
-    if isinstance(snapshot, ImportedSnapshot):
-        return [(*row, name) for row, name in zip(table, ("name", *snapshot.names), strict=True)]
-    return table
+    yield "unit", "id", "share", "silence", "name", "note", "label"
+    for number, (unit, share) in enumerate(units):
+        own, label = outcome.notes.of(unit), snapshot.name(unit)
+        label = "" if label == Snapshot.name(snapshot, unit) and outcome.kind != IMPORTED else label
+        is_silence = int(unit == SILENCE_UNIT)
+        yield number, unit, f"{share:.6g}", is_silence, own.name or label, own.note, label
 
 
 @contextmanager

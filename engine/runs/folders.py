@@ -17,9 +17,10 @@ from engine.errors import InputError
 RUN_FILE = "run.json"
 LOCK_FILE = ".lock"
 NAME_FILE = "name.txt"
+NOTES_FILE = "notes.json"
 
 _CHECKPOINT = r"checkpoint-\d{6,}-[0-9a-f]{6}\.npz"
-_OWN = rf"({_CHECKPOINT}|run\.json|name\.txt|trace\.csv|scores-(units|abx)\.json)"
+_OWN = rf"({_CHECKPOINT}|run\.json|name\.txt|notes\.json|trace\.csv|scores-(units|abx)\.json)"
 OWN_FILE = re.compile(rf"{_OWN}(\.[0-9a-f]{{8}}\.partial)?")
 """The names of a run's own files. Any other in its folder is the user's."""
 LEFTOVER = re.compile(
@@ -57,7 +58,17 @@ def data_folder() -> Path:
 
 def dated_folder(parent: Path, stem: str) -> Path:
     """Make a new folder whose name is `stem` and the time."""
-    name, count = f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}", 1
+    return _numbered_folder(parent, f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}")
+
+
+def fork_folder(run: Path) -> Path:
+    """Make a new folder beside a run, for its chain to go on in."""
+    run = run.resolve()
+    return _numbered_folder(run.parent, f"{run.name}-fork")
+
+
+def _numbered_folder(parent: Path, name: str) -> Path:
+    count = 1
     while True:
         folder = parent / (name if count == 1 else f"{name}-{count}")
         with suppress(FileExistsError):

@@ -1,10 +1,11 @@
 """A run at one iteration, applied to a corpus: what is scored, exported and compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.models.protocol import Snapshot
 from engine.models.settings import ModelSettings
+from engine.runs.notes import Notes
 from engine.runs.speech import Speech
 from engine.runs.trace import TraceRow
 
@@ -19,3 +20,8 @@ class Outcome:
     settings: ModelSettings
     snapshot: Snapshot
     trace: Sequence[TraceRow]
+    notes: Notes = field(default_factory=Notes)
+
+    def unit_name(self, unit: int) -> str:
+        """Return the user's name for the unit with this id, or else the snapshot's."""
+        return self.notes.of(unit).name or self.snapshot.name(unit)

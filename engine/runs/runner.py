@@ -1,68 +1,35 @@
 """Training on a background thread: run, pause, step, reset, and settings that change on the way."""
 
 import math
-import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from concurrent.futures import Future, wait
 
-from engine.errors import describe
-from engine.models.protocol import Dial, Snapshot
-from engine.models.registry import KINDS
+from engine.errors import InputError, describe
 from engine.models.settings import ModelSettings
 from engine.progress import Cancelled, Progress
-from engine.runs import library
+from engine.runs.history import History
 from engine.runs.jobs import Job
-from engine.runs.keeper import Keeper
-from engine.runs.outcome import Outcome
-from engine.runs.speech import Speech
-from engine.runs.trace import TraceRow
+from engine.runs.keeper import LEAST_SECONDS, Keeper
+from engine.runs.noting import Noting
+from engine.runs.report import Report
 from engine.runs.training import Training
 
 _TICK = 0.2  # seconds between looks at whether the runner was closed
 
 
-@dataclass(frozen=True, eq=False)
-class Report:
-    """One chain at one iteration."""
-
-    chain: int
-    """Counts resets. Unit ids and iterations compare only within a chain."""
-    speech: Speech
-    kind: str
-    settings: ModelSettings
-    snapshot: Snapshot
-    trace: list[TraceRow]
-    """Shared with the chain, so it may have gone past the snapshot."""
-    dials: dict[str, Dial]
-    notes: tuple[str, ...]
-    read_only: bool
-    folder: Path | None
-    """Where the chain is saved, once it is."""
-
-    @property
-    def name(self) -> str:
-        """What the run is called."""
-        return library.name_of(self.folder) if self.folder else KINDS[self.kind].label
-
-    def outcome(self) -> Outcome:
-        """Return the run at this iteration."""
-        trace = self.trace[: self.snapshot.status.iteration]
-        return Outcome(self.name, self.speech, self.kind, self.settings, self.snapshot, trace)
-
-
-class Runner:
+class Runner(Noting):
     """Any thread may call the methods, which return at once, and read the attributes.
 
     The runner pauses by itself when the model settles, and a change of setting then wakes it.
-    It saves the chain every few seconds, and whenever it stops.
+    It saves the chain every few seconds, and whenever it stops. With `keep=False` it never touches
+    the disk, and its history is shorter.
     """
 
-    def __init__(self, start: Callable[[Progress], Training], *, pace: float = math.inf) -> None:
-        self.report: Report | None = None
-        """The latest iteration, or None until the first chain is ready."""
-        self.error: str | None = None
+    def __init__(
+        self, start: Callable[[Progress], Training], *, pace: float = math.inf, keep: bool = True
+    ) -> None:
+        super().__init__(History(200, 100_000_000) if keep else History(60, 8_000_000))
         self.running = True
         self.pace = pace
         """The most iterations a second."""
@@ -71,10 +38,11 @@ class Runner:
         """What the next iteration uses. Any that the model refuses are put back."""
         self._paused_by_user = False
         self._steps = 0
-        self._chain, self._began = 1, 0.0
+        self._chain = self._chains = 1
+        self._began = self._retry = 0.0
+        self._asked: list[Future[Report]] = []
         self._resetting = self._forking = self._broken = False
-        self._changed = threading.Condition()
-        self.job = Job(lambda progress: self._work(start, progress))
+        self.job = Job(lambda progress: self._work(start, keep, progress))
 
     def run(self) -> None:
         """Go on until the model settles or, if it has, until paused."""
@@ -126,6 +94,18 @@ class Runner:
             self.pace = pace
             self._changed.notify()
 
+    def moment(self) -> Report:
+        """Wait for the present iteration to end, and return a report whose units can be named."""
+        with self._changed:
+            if self.report and self.report.moment:
+                return self.report
+            self._asked.append(answer := Future[Report]())
+            self._changed.notify()
+        while not wait([answer], _TICK).done:
+            if self.job.done and not answer.done():
+                raise InputError(self.failure or "the run has been closed")
+        return answer.result()
+
     def close(self) -> None:
         """Stop for good, and wait for the present iteration to end."""
         self.job.cancel()
@@ -140,7 +120,9 @@ class Runner:
         """Pause, and return when the run on disk is the chain as it stands, or cannot be."""
         self.pause()
         time.sleep(_TICK)  # for an iteration that was about to begin
-        while not (self.failure or self.job.done) and (self._broken or self._keeper.is_behind):
+        while not (self.failure or self.job.done) and (
+            self._edits or self._broken or self._keeper.is_behind
+        ):
             progress("Saving", 0)
             time.sleep(_TICK / 4)
 
@@ -148,8 +130,12 @@ class Runner:
         self.running, self.error = not self._paused_by_user, None
         self._changed.notify()
 
-    def _work(self, start: Callable[[Progress], Training], progress: Progress) -> None:
-        self._keeper = Keeper(start(progress))
+    def _hold_at(self, report: Report) -> None:
+        self.running, self._resetting, self._steps = False, False, 0
+        self.kind, self.settings = report.kind, report.settings
+
+    def _work(self, start: Callable[[Progress], Training], keep: bool, progress: Progress) -> None:
+        self._keeper = Keeper(start(progress), keep=keep)
         with self._changed:
             training = self._keeper.training
             self.kind, self.settings = training.kind, training.settings
@@ -161,45 +147,74 @@ class Runner:
                 progress("", 1)
                 self._guarded(lambda: self._turn(progress))
         finally:
+            self._guarded(self._carry_out_edits)
             self._guarded(self._rest)
 
     def _turn(self, progress: Progress) -> None:
         """Do the next thing that is wanted, or else wait a little."""
         with self._changed:
-            kind, settings, wait = self.kind, self.settings, self._wait(self._began)
-            fresh, forking = wait <= 0 and (self._resetting or self._broken), self._forking
-            self._resetting = self._forking = False
-            self._steps = max(0, self._steps - (not fresh))
+            editing = bool(self._edits)
+            if editing and time.monotonic() < self._retry:
+                self._changed.wait(_TICK)
+                return None
+            if not editing:
+                kind, settings, delay = self.kind, self.settings, self._wait(self._began)
+                fresh, forking = delay <= 0 and (self._resetting or self._broken), self._forking
+                self._resetting = self._forking = False
+                self._steps = max(0, self._steps - (not fresh))
+        if editing:
+            self._carry_out_edits()
+            return self._publish()
         if forking:
             self._keeper.fork()
-            self._keeper.save()
         if fresh:
-            self._rest()
-            training = Training(self._keeper.training.speech, kind, settings, progress=progress)
-            self._keeper, self._chain, self._broken = Keeper(training), self._chain + 1, False
-        elif wait <= 0:
+            self._start_afresh(kind, settings, progress)
+        elif delay <= 0:
             self._step(settings)
-        elif not self._idle(wait) and not forking:
-            return
-        self._publish()
+        elif not (self._asked or forking or self._idle(delay)):
+            return None
+        return self._publish()
 
-    def _idle(self, wait: float) -> bool:
+    def _start_afresh(self, kind: str, settings: ModelSettings, progress: Progress) -> None:
+        self._rest()
+        training = Training(self._keeper.training.speech, kind, settings, progress=progress)
+        keeper = Keeper(training, keep=self._keeper.keep)
+        keeper.start_with(self._keeper.notes.unnamed())
+        self._chain = self._chains = self._chains + 1
+        self._keeper, self._broken = keeper, False
+
+    def _carry_out_edits(self) -> None:
+        """Bring the chain and the disk to what is on show. An edit that fails is tried again."""
+        while self._edits:
+            edit, self._retry = self._edits[0], time.monotonic() + LEAST_SECONDS
+            if edit.pins and (moment := edit.report.moment) and moment is not self._keeper.moment:
+                self._rest()
+                self._keeper = self._keeper.back_to(moment, edit.before.units)
+                self._chain, self._broken = edit.report.chain, False
+            self._keeper.notes = self._keeper.notes.merged(edit.before, edit.after)
+            self._edits.popleft()
+            self._retry = 0.0
+        if self._keeper.folder or not self._broken:
+            self._keeper.save_notes()
+
+    def _idle(self, delay: float) -> bool:
         """Save, or catch up with the run's own writer, or wait. Return whether there is news."""
         keeper = self._keeper
         # After a failed save, the next try waits until it is due.
         if not (
             self.running or self._broken or (self.error and keeper.is_behind and not keeper.is_due)
         ):
-            was_behind = keeper.is_behind
+            was_behind, settings = keeper.is_behind, keeper.training.settings
             keeper.rest()
             if keeper.follow():
-                self.settings = keeper.training.settings
+                if keeper.training.settings is not settings:
+                    self.settings = keeper.training.settings
                 return True
-            if was_behind:
+            if was_behind or not (keeper.moment or self.error):
                 return True
         with self._changed:
-            if self._wait(self._began) > 0 and not self._forking:
-                self._changed.wait(min(wait, _TICK))
+            if self._wait(self._began) > 0 and not (self._forking or self._edits or self._asked):
+                self._changed.wait(min(delay, _TICK))
         return False
 
     def _rest(self) -> None:
@@ -214,7 +229,9 @@ class Runner:
         except Exception as error:
             with self._changed:
                 self.error, self.running, self._steps = describe(error), False, 0
-                if not self._resetting:
+                while self._asked and self.report:
+                    self._asked.pop().set_result(self.report)
+                if not (self._resetting or self._edits):
                     training = self._keeper.training
                     self.kind, self.settings = training.kind, training.settings
 
@@ -227,11 +244,10 @@ class Runner:
     def _step(self, settings: ModelSettings) -> None:
         self._began, keeper = time.monotonic(), self._keeper
         training = keeper.training
-        if training.origin and settings.to_dict() != training.settings.to_dict():
-            keeper.fork()  # a run that was opened is not changed by trying a setting on it
-        keeper.claim()
-        training.configure(settings)
-        was_settled, self._broken = training.snapshot.status.settled, not training.model.read_only
+        if training.model.read_only:
+            training.step()  # says why it cannot
+        keeper.move_on(settings)
+        was_settled, self._broken = training.snapshot.status.settled, True
         training.step()
         self._broken = False  # a chain that stops in mid-move is neither stepped again nor saved
         with self._changed:
@@ -241,16 +257,12 @@ class Runner:
             keeper.save()
 
     def _publish(self) -> None:
-        training = self._keeper.training
-        self.report = Report(
-            self._chain,
-            training.speech,
-            training.kind,
-            training.settings,
-            training.snapshot,
-            training.trace,
-            training.model.dials(),
-            training.model.notes,
-            training.model.read_only,
-            self._keeper.folder,
-        )
+        keeper = self._keeper
+        if (self._asked or not (self.running or self._steps)) and not self._broken:
+            keeper.take_moment()
+        report = Report.of(keeper, self._chain)
+        with self._changed:
+            if not self._edits:  # or else what is on show is newer
+                self._show(report)
+            while self._asked and self.report and (self.report.moment or self._broken):
+                self._asked.pop().set_result(self.report)

@@ -11,11 +11,11 @@ from engine.corpus.files import DEMO, absolute
 from engine.errors import InputError
 from engine.evaluation.settings import AbxSettings
 from engine.features.settings import FrontEndSettings
-from engine.models.frozen import Frozen
 from engine.models.registry import DEFAULT_MODEL, IMPORTED, model_named
 from engine.models.settings import ModelSettings
 from engine.progress import Progress, quiet
 from engine.runs import library, store
+from engine.runs.applied import AppliedRun
 from engine.runs.folders import claimed, is_run
 from engine.runs.scoring import AbxTest, make_items
 from engine.runs.speech import Speech
@@ -78,11 +78,7 @@ def reopen(folder: Path, source: Source, *, progress: Progress = quiet) -> Train
             with suppress(InputError, OSError), claimed(folder, new=False):
                 training.origin = folder, store.save(training, folder)
         return training
-    note = f"{library.name_of(folder)} is applied to this corpus, and does not train on it."
-    frozen = Frozen(stored.snapshot, (note,))
-    training = Training(speech, stored.kind, stored.settings, model=frozen)
-    training.trace = stored.trace
-    return training
+    return AppliedRun(stored, speech)
 
 
 def imported(units: Path, source: Source, *, progress: Progress = quiet) -> Training:

@@ -1,13 +1,9 @@
-"""A run as a folder: JSON and NumPy files, with no pickle. docs/runs.md gives the format."""
+"""A run: taken from a training or read from its folder, and saved or taken up again."""
 
-import json
-import secrets
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -21,16 +17,15 @@ from engine.models.protocol import Snapshot, Status
 from engine.models.registry import KINDS
 from engine.models.settings import ModelSettings
 from engine.progress import Progress, quiet
-from engine.runs import folders, library
-from engine.runs.export import csv_text
-from engine.runs.folders import RUN_FILE, write_whole
+from engine.runs import checkpoints, folders, library
+from engine.runs.checkpoints import FORMAT, reading
 from engine.runs.imprint import Imprint
+from engine.runs.notes import Notes
+from engine.runs.notes_file import NotesFile, OtherCorpus
 from engine.runs.outcome import Outcome
 from engine.runs.speech import Speech
 from engine.runs.trace import TraceRow, from_arrays, to_arrays, to_table
 from engine.runs.training import Training
-
-FORMAT = 1
 
 _DRIFT = 0.1  # nats per frame: more than another processor or decoder can account for
 
@@ -43,67 +38,21 @@ def save_new(training: Training, folder: Path) -> str:
 
 def save_to_library(training: Training, name: str) -> tuple[Path, str]:
     """Save a run among the dashboard's own, and return its folder and checkpoint."""
-    folder = library.new_folder()
-    try:
-        checkpoint = save_new(training, folder)
-    finally:
-        with suppress(OSError):
-            folder.rmdir()  # only if nothing was written
-    library.rename(folder, name)
-    return folder, checkpoint
+    return StoredRun.of(training).save_to_library(name)
 
 
 def save(training: Training, folder: Path) -> str:
-    """Write a checkpoint to a folder that the caller has claimed, and return its name.
-
-    The folder holds a whole run at every moment, the old one or the new.
-    """
-    snapshot, speech = training.snapshot, training.speech
-    groups = {
-        "front_end": speech.front_end.state(),
-        "frames": speech.imprint.state(),
-        "units": {"ids": snapshot.unit_ids, "shares": snapshot.unit_shares},
-        "snapshot": snapshot.state(),
-        "chain": training.model.state(),
-        "trace": to_arrays(training.trace),
-    }
-    arrays = {f"{group}.{name}": a for group, state in groups.items() for name, a in state.items()}
-    checkpoint = f"checkpoint-{snapshot.status.iteration:06}-{secrets.token_hex(3)}.npz"
-    description = {
-        "format": FORMAT,
-        "corpus": asdict(speech.corpus.source),
-        "front_end": speech.front_end.settings.to_dict(),
-        "model": training.kind,
-        "settings": training.settings.to_dict(),
-        "status": asdict(snapshot.status),
-        "units": len(snapshot.unit_ids),
-        "notes": training.model.notes,
-        "checkpoint": checkpoint,
-    }
-    write_whole(folder / checkpoint, lambda file: np.savez(file, allow_pickle=False, **arrays))
-    write_whole(folder / RUN_FILE, json.dumps(description, indent=2))
-    with suppress(PermissionError):  # Windows, while a spreadsheet has it open
-        write_whole(folder / "trace.csv", csv_text(to_table(training.trace)))
-    for old in folder.iterdir():
-        if folders.LEFTOVER.fullmatch(old.name) and old.name != checkpoint:
-            with suppress(PermissionError):  # Windows, while a reader has it open
-                old.unlink()
-    return checkpoint
-
-
-def latest_checkpoint(folder: Path) -> str | None:
-    """Return the name of the checkpoint that the run now stands at, if it can be read."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return json.loads((folder / RUN_FILE).read_bytes())["checkpoint"]
-    return None
+    """Write a checkpoint to a folder that the caller has claimed, and return its name."""
+    return StoredRun.of(training).save(folder)
 
 
 @dataclass(frozen=True, eq=False)
 class StoredRun:
-    """A run that was read from its folder."""
+    """All that a run's folder holds but its notes. It never changes."""
 
     folder: Path
     checkpoint: str
+    """Empty for a run that is only in memory, whose `folder` is then just a name."""
     source: Source
     imprint: Imprint
     front_end: FrontEnd
@@ -112,34 +61,102 @@ class StoredRun:
     snapshot: Snapshot
     trace: list[TraceRow]
     chain: State
+    remarks: tuple[str, ...] = ()
+    """The model's notes."""
+
+    @classmethod
+    def of(cls, training: Training, name: str = "the run") -> Self:
+        """Take a copy of a training as it stands."""
+        speech = training.speech
+        return cls(
+            Path(name),
+            "",
+            speech.corpus.source,
+            speech.imprint,
+            speech.front_end,
+            training.kind,
+            training.settings,
+            training.snapshot,
+            list(training.trace),
+            _copied(training.model.state()),
+            training.model.notes,
+        )
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         """Read a run, even one that is being written, without touching its corpus."""
         folders.check_is_run(folder)
-        with _reading(folder):
-            description, arrays = _read(folder)
-
-            def group(prefix: str) -> State:
-                return {n.partition(".")[2]: a for n, a in arrays.items() if n.startswith(prefix)}
-
-            kind, units = KINDS[description["model"]], group("units.")
+        with reading(folder):
+            description, groups = checkpoints.read(folder)
+            kind, units = KINDS[description["model"]], groups["units"]
             front_end = FrontEndSettings().changed(**description["front_end"])
             status = Status(**description["status"])
             return cls(
                 folder,
                 description["checkpoint"],
                 Source.from_dict(description["corpus"]),
-                Imprint(**group("frames.")),
-                kind.front_end.restore(front_end, group("front_end.")),
+                Imprint(**groups["frames"]),
+                kind.front_end.restore(front_end, groups["front_end"]),
                 description["model"],
                 kind.settings().changed(**description["settings"]),
                 kind.model.restore_snapshot(
-                    status, units["ids"], units["shares"], group("snapshot.")
+                    status, units["ids"], units["shares"], groups["snapshot"]
                 ),
-                from_arrays(group("trace.")),
-                group("chain."),
+                from_arrays(groups["trace"]),
+                groups["chain"],
+                tuple(description.get("notes", ())),
             )
+
+    def save(self, folder: Path) -> str:
+        """Write a checkpoint to a folder that the caller has claimed, and return its name."""
+        snapshot = self.snapshot
+        groups = {
+            "front_end": self.front_end.state(),
+            "frames": self.imprint.state(),
+            "units": {"ids": snapshot.unit_ids, "shares": snapshot.unit_shares},
+            "snapshot": snapshot.state(),
+            "chain": self.chain,
+            "trace": to_arrays(self.trace),
+        }
+        description = {
+            "format": FORMAT,
+            "corpus": asdict(self.source),
+            "front_end": self.front_end.settings.to_dict(),
+            "model": self.kind,
+            "settings": self.settings.to_dict(),
+            "status": asdict(snapshot.status),
+            "units": len(snapshot.unit_ids),
+            "notes": self.remarks,
+        }
+        return checkpoints.write(folder, description, groups, to_table(self.trace))
+
+    def save_to_library(self, name: str) -> tuple[Path, str]:
+        """Save it among the dashboard's own runs, and return its folder and checkpoint."""
+        folder = library.new_folder()
+        try:
+            with folders.claimed(folder, new=True):
+                checkpoint = self.save(folder)
+        finally:
+            with suppress(OSError):
+                folder.rmdir()  # only if nothing was written
+        library.rename(folder, name)
+        return folder, checkpoint
+
+    @property
+    def name(self) -> str:
+        """What the run is called."""
+        return library.name_of(self.folder) if self.checkpoint else str(self.folder)
+
+    def other(self, speech: Speech) -> OtherCorpus | None:
+        """Return what its notes know a corpus by, or None for its own corpus or a copy of that."""
+        if self.is_own(speech.corpus.source) or not self.imprint.change(speech):
+            return None
+        return OtherCorpus(speech.corpus.source.path, str(speech.imprint.layout))
+
+    def notes(self, speech: Speech | None = None) -> Notes:
+        """Read its names, with the tiers of a corpus that it is applied to, or of its own."""
+        file = NotesFile(self.folder, self.snapshot, self.other(speech) if speech else None)
+        return file.read() if self.checkpoint else Notes()
 
     @property
     def has_lost_its_corpus(self) -> bool:
@@ -172,8 +189,16 @@ class StoredRun:
 
     def outcome(self, source: Source, *, progress: Progress = quiet) -> Outcome:
         """Apply the run to a corpus, as `speech` finds it."""
-        speech, name = self.speech(source, progress=progress), library.name_of(self.folder)
-        return Outcome(name, speech, self.kind, self.settings, self.snapshot, self.trace)
+        speech = self.speech(source, progress=progress)
+        return Outcome(
+            self.name,
+            speech,
+            self.kind,
+            self.settings,
+            self.snapshot,
+            self.trace,
+            self.notes(speech),
+        )
 
     def training(self, source: Source, *, progress: Progress = quiet) -> Training:
         """Take up the chain where it stopped, on its own corpus, which may have moved."""
@@ -195,11 +220,11 @@ class StoredRun:
     def restore(self, training: Training) -> None:
         """Bring a training of this run to the checkpoint."""
         training.configure(self.settings)
-        with _reading(self.folder):
-            training.model.restore(self.chain)
+        with reading(self.folder):
+            training.model.restore(_copied(self.chain))
         training.snapshot, training.trace = self.snapshot, list(self.trace)
         training.seconds = self.trace[-1].seconds if self.trace else training.seconds
-        training.origin = self.folder, self.checkpoint
+        training.origin = (self.folder, self.checkpoint) if self.checkpoint else None
 
     def _own(self, source: Source) -> Source:
         """Return the run's own source, with whatever `source` says instead."""
@@ -225,27 +250,6 @@ class StoredRun:
         return speech
 
 
-def _read(folder: Path) -> tuple[dict[str, Any], State]:
-    while True:
-        description = json.loads((folder / RUN_FILE).read_bytes())
-        if description["format"] > FORMAT:
-            raise InputError(f"{folder}: was written by a newer auddash; upgrade to open it")
-        try:
-            with (folder / Path(description["checkpoint"]).name).open("rb") as file:
-                return description, dict(np.load(file))
-        except FileNotFoundError:
-            if latest_checkpoint(folder) == description["checkpoint"]:  # no writer has moved on
-                raise
-
-
-@contextmanager
-def _reading(folder: Path) -> Iterator[None]:
-    damage = LookupError, TypeError, ValueError, EOFError, FileNotFoundError, zipfile.BadZipFile
-    try:
-        yield
-    except InputError:
-        raise
-    except damage as error:
-        raise InputError(
-            f"{folder}: the run is damaged ({type(error).__name__}: {error})"
-        ) from error
+def _copied(state: State) -> State:
+    """A model may go on to change the arrays that it gave or was given."""
+    return {name: np.array(array) for name, array in state.items()}

@@ -2,13 +2,15 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from engine.errors import InputError
+from engine.models.registry import IMPORTED
 from engine.models.settings import ModelSettings
 from engine.progress import Progress, quiet
+from engine.runs import folders, notes_file
 from engine.runs.keeper import Keeper
 from engine.runs.trace import TraceRow
 from engine.runs.training import Training
@@ -21,11 +23,8 @@ def steps(
 
     `settings` may differ from the chain's in the live ones. Ctrl-C waits for the iteration to end.
     """
-    done, settings = len(training.trace), settings or training.settings
-    if training.model.read_only:
-        raise InputError("these units were imported, and cannot be trained")
-    if iterations is not None and iterations < done:
-        raise InputError(f"the run has {done} iterations already, and iterations is the total")
+    settings = settings or training.settings
+    _check_can_reach(training, iterations)
     for name, value in training.settings.to_dict().items():
         if name not in settings.live and getattr(settings, name) != value:
             raise InputError(f"the run's {name} is {value}, which only a new run can change")
@@ -39,10 +38,40 @@ def steps(
 
 
 def train(
-    training: Training, folder: Path, iterations: int | None, *, progress: Progress = quiet
+    training: Training,
+    folder: Path,
+    iterations: int | None,
+    *,
+    progress: Progress = quiet,
+    forked: Callable[[Path], object] = lambda _: None,
 ) -> None:
-    """Take `steps`, and save first, last, often and at Ctrl-C, to a folder that is claimed."""
+    """Take `steps`, and save first, last, often and at Ctrl-C, to a folder that is claimed.
+
+    A run whose units are named stays as it is. `forked` is then told where its chain goes on.
+    """
     keeper = Keeper(training, folder)
+    _check_can_reach(training, iterations)
+    if training.origin is None or not notes_file.is_pinned(folder):
+        _train(keeper, iterations, progress)
+    elif not training.is_done(iterations):
+        fork, training.origin = folders.fork_folder(folder), None
+        with folders.claimed(fork, new=True):
+            forked(fork)
+            tiers, keeper = keeper.notes.unnamed(), Keeper(training, fork)
+            keeper.start_with(tiers)
+            _train(keeper, iterations, progress)
+
+
+def _check_can_reach(training: Training, iterations: int | None) -> None:
+    if training.model.read_only:
+        made = "were imported" if training.kind == IMPORTED else "are read-only"
+        raise InputError(f"these units {made}, and cannot be trained")
+    if iterations is not None and iterations < (done := len(training.trace)):
+        raise InputError(f"the run has {done} iterations already, and iterations is the total")
+
+
+def _train(keeper: Keeper, iterations: int | None, progress: Progress) -> None:
+    training = keeper.training
     if training.origin is None:
         keeper.save()
     try:

@@ -25,7 +25,7 @@ def names(folder):
 
 
 def table(file):
-    return list(csv.reader(file.read_text("utf-8").splitlines()))
+    return list(csv.reader(file.read_text("utf-8").splitlines(keepends=True)))
 
 
 def test_units_are_numbered_by_column_at_any_frame_rate(exported):
@@ -33,8 +33,10 @@ def test_units_are_numbered_by_column_at_any_frame_rate(exported):
     folder = exported(run, "jsonl")
     assert names(folder) == ["units.csv", "units.jsonl"]
     assert table(folder / "units.csv") == [
-        ["unit", "id", "share", "silence"],
-        *(["0", "0", "0.5", "1"], ["1", "9", "0.25", "0"], ["2", "4", "0.25", "0"]),
+        ["unit", "id", "share", "silence", "name", "note", "label"],
+        ["0", "0", "0.5", "1", "sil", "", "sil"],
+        ["1", "9", "0.25", "0", "9", "", "9"],
+        ["2", "4", "0.25", "0", "4", "", "4"],
     ]
     line = json.loads((folder / "units.jsonl").read_bytes())
     assert line == {"file": "día/one", "units": [0] * 25 + [1] * 25 + [2] * 25}
@@ -149,7 +151,7 @@ def test_imported_units_keep_their_names_which_are_never_formulas(outcome, expor
     (tmp_path / "theirs.ctm").write_text("".join(rows), "utf-8")
     run = imported(tmp_path / "theirs.ctm", corpus.source).outcome("theirs")
     folder = exported(run, "html")
-    assert {"name", "'=1+1", "b"} <= {row[-1] for row in table(folder / "units.csv")}
+    assert {"name", "'=1+1", "b"} <= {row[4] for row in table(folder / "units.csv")}
     page = (folder / "report.html").read_text("utf-8")
     assert "Units, kl distance" in page
     assert "Features, angular" not in page

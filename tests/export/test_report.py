@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from engine.evaluation.meanings import MEANINGS
+from engine.runs.notes import Notes
 from engine.runs.scoring import score_units
 
 MARKUP = "<u>$x^$ & </script>"
@@ -35,6 +36,8 @@ def test_the_report_stands_alone_escapes_its_text_and_plays(outcome, exported, p
         for name, tier in corpus.phones.items()
     }
     speech = replace(outcome.speech, corpus=replace(corpus, name=MARKUP, phones=phones))
+    unit = outcome.snapshot.unit_ids[1]
+    outcome = replace(outcome, notes=Notes().named([unit], MARKUP).noted(unit, f"so {MARKUP}"))
     url = (exported(replace(outcome, name=MARKUP, speech=speech), "html") / "report.html").as_uri()
     requests, errors = [], []
     page.on("request", lambda request: requests.append(request.url))
@@ -43,6 +46,8 @@ def test_the_report_stands_alone_escapes_its_text_and_plays(outcome, exported, p
 
     assert page.inner_text("h1") == MARKUP
     assert MARKUP in page.inner_text(".unit.silence")
+    assert f"{MARKUP}\t1\tso {MARKUP}" in page.inner_text("#notes")
+    assert MARKUP in page.inner_text('.unit[data-number="1"] b')
     assert page.locator("u").count() == 0
     assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
     nmi = score_units(speech, outcome.snapshot).scores["nmi"]

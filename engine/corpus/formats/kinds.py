@@ -17,7 +17,7 @@ UNTIMED = "untimed "
 """What starts the name of a tier of phones whose boundaries nobody placed."""
 
 _TRANSLATION = re.compile(r"translations?|tradu[a-z]+|ubersetzung|ft|перевод")
-_EXPORTED_UNITS = re.compile(r"units(_\d+)*")
+_EXPORTED_UNITS = re.compile(r"(units|unit names)(_\d+)*")
 _NAMES: dict[TierKind, str] = {
     "other": r"untimed|gest(ures?|es?|os?|en)?|gaze|notes?|nt|comments?|commentaires?|notas?|misc"
     r"|tones?|tons?|tonos?|tobi|breaks?|pitch|f0|stress|pos|ps|gloss(es)?|gls|ge|gl|msa|errors?"

@@ -8,9 +8,9 @@ import numpy as np
 from engine import workers
 from engine.arrays import Floats, Ints, State
 from engine.features.features import Features
-from engine.models.framewise import FramewiseSnapshot
 from engine.models.keys import Key
 from engine.models.mixture.density import Mixture
+from engine.models.mixture.lineage import NO_EVENTS, MixtureSnapshot, recorded
 from engine.models.mixture.partition import Partition
 from engine.models.mixture.prior import Prior
 from engine.models.mixture.schedule import Schedule
@@ -35,6 +35,7 @@ class MixtureChain(Model, Generic[Settings]):
         self.training = TrainingSet.of(features, settings.seed)
         self.notes = self.training.whitening.notes()
         self.iteration = 0
+        self.events = NO_EVENTS
         self._adopt(settings)
         labels = self.first_labels(self.training.points[: self._wanted_frames])
         moments = self._sweep(len(labels)).moments(slice(None), labels, int(labels.max()) + 1)
@@ -63,6 +64,8 @@ class MixtureChain(Model, Generic[Settings]):
             self.resize(sweep)
             self.schedule = Schedule()
         self.move(sweep)
+        passed, self.partition.passed = self.partition.passed, []
+        self.events = recorded(self.events, self.iteration, passed, self.partition.ids)
         self._observe()
         self.schedule.record(
             len(self.partition),
@@ -96,11 +99,12 @@ class MixtureChain(Model, Generic[Settings]):
         phase = "sampling" if schedule.sampled else self.first_phase
         status = Status(self.iteration, phase, schedule.settled, self.loglik, len(partition.labels))
         units = with_silence(partition.ids, partition.counts, self.training.silence)
-        return FramewiseSnapshot(status, *units, self.mixture)
+        return MixtureSnapshot(status, *units, self.mixture, self.events)
 
     @staticmethod
     def restore_snapshot(status: Status, ids: Ints, shares: Floats, state: State) -> Snapshot:
-        return FramewiseSnapshot(status, ids, shares, Mixture.restore(state))
+        events = state.get("lineage", NO_EVENTS)
+        return MixtureSnapshot(status, ids, shares, Mixture.restore(state), events)
 
     def state(self) -> State:
         schedule, partition = self.schedule, self.partition
@@ -111,6 +115,7 @@ class MixtureChain(Model, Generic[Settings]):
             "labels": partition.labels.copy(),
             "moments": partition.moments,
             "ids": partition.ids,
+            "lineage": self.events,
         }
 
     def restore(self, state: State) -> None:
@@ -119,6 +124,7 @@ class MixtureChain(Model, Generic[Settings]):
             whitening = Whitening.restore(state)
             self.training = TrainingSet.of(self.features, self.settings.seed, whitening)
         self.iteration, next_id, inherited, sampled = state["counters"].tolist()
+        self.events = state.get("lineage", NO_EVENTS)
         units, logliks = state["history"].tolist()
         self.schedule = Schedule(units, logliks, None if sampled < 0 else sampled)
         self.partition = Partition(

@@ -1,11 +1,12 @@
 """Which frames belong to which unit: the state of a mixture's chain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from engine import workers
 from engine.arrays import Doubles, Ints
+from engine.models.mixture.lineage import MERGE, SPLIT
 
 _LABELS_PER_JOB = 2**17
 
@@ -24,6 +25,8 @@ class Partition:
     next_id: int
     inherited: int = 0
     """Units with ids under this were made under other settings."""
+    passed: list[tuple[int, int, int]] = field(default_factory=list)
+    """Splits and merges that the chain has yet to record: `SPLIT` or `MERGE`, and two ids."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -59,6 +62,10 @@ class Partition:
         heirs = parts[np.unique(parents[parts], return_index=True)[1]]  # each parent's largest
         ids, is_new = self.ids[parents[heads]], ~np.isin(heads, heirs)
         ids[is_new] = self.next_id + np.arange(is_new.sum())
+        moves = np.stack(
+            [np.where(is_new, SPLIT, MERGE)[inverse], self.ids[parents[parts]], ids[inverse]]
+        )
+        self.passed += sorted(set(zip(*moves[:, moves[1] != moves[2]].tolist(), strict=True)))
         table = np.zeros(len(groups), np.int32)
         table[parts] = inverse
         labels = self.labels
@@ -75,6 +82,7 @@ class Partition:
         self.labels[rows[sides == small]] = len(self)
         self.moments = np.vstack([self.moments, halves[small]])
         self.moments[unit] = halves[1 - small]
+        self.passed.append((SPLIT, int(self.ids[unit]), self.next_id))
         self.ids = np.append(self.ids, self.next_id)
         self.next_id += 1
 

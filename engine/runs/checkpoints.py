@@ -1,0 +1,75 @@
+"""A run as a folder: JSON and NumPy files, with no pickle. docs/runs.md gives the format."""
+
+import json
+import secrets
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import State
+from engine.errors import InputError
+from engine.runs.export import Table, csv_text
+from engine.runs.folders import LEFTOVER, RUN_FILE, write_whole
+
+FORMAT = 1
+
+
+def write(
+    folder: Path, description: dict[str, Any], groups: Mapping[str, State], trace: Table
+) -> str:
+    """Write a checkpoint, and return its name. At every moment the folder holds a whole run."""
+    arrays = {f"{group}.{name}": a for group, state in groups.items() for name, a in state.items()}
+    checkpoint = f"checkpoint-{description['status']['iteration']:06}-{secrets.token_hex(3)}.npz"
+    write_whole(folder / checkpoint, lambda file: np.savez(file, allow_pickle=False, **arrays))
+    write_whole(folder / RUN_FILE, json.dumps(description | {"checkpoint": checkpoint}, indent=2))
+    with suppress(PermissionError):  # Windows, while a spreadsheet has it open
+        write_whole(folder / "trace.csv", csv_text(trace))
+    for old in folder.iterdir():
+        if LEFTOVER.fullmatch(old.name) and old.name != checkpoint:
+            with suppress(PermissionError):  # Windows, while a reader has it open
+                old.unlink()
+    return checkpoint
+
+
+def latest_checkpoint(folder: Path) -> str | None:
+    """Return the name of the checkpoint that the run now stands at, if it can be read."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return json.loads((folder / RUN_FILE).read_bytes())["checkpoint"]
+    return None
+
+
+def read(folder: Path) -> tuple[dict[str, Any], Mapping[str, State]]:
+    """Return a run's description and its groups of arrays, of which any that it lacks is empty."""
+    while True:
+        description = json.loads((folder / RUN_FILE).read_bytes())
+        if description["format"] > FORMAT:
+            raise InputError(f"{folder}: was written by a newer auddash; upgrade to open it")
+        groups: dict[str, State] = defaultdict(dict)
+        try:
+            with (folder / Path(description["checkpoint"]).name).open("rb") as file:
+                for key, array in np.load(file).items():
+                    group, _, name = key.partition(".")
+                    groups[group][name] = array
+            return description, groups
+        except FileNotFoundError:
+            if latest_checkpoint(folder) == description["checkpoint"]:  # no writer has moved on
+                raise
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Turn what a damaged file makes its readers raise into an `InputError`."""
+    damage = LookupError, TypeError, ValueError, EOFError, FileNotFoundError, zipfile.BadZipFile
+    try:
+        yield
+    except InputError:
+        raise
+    except damage as error:
+        raise InputError(
+            f"{folder}: the run is damaged ({type(error).__name__}: {error})"
+        ) from error
