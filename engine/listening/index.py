@@ -14,7 +14,7 @@ from engine.errors import InputError
 from engine.evaluation.labels import bounds_of, changes, encode
 from engine.features.features import Features
 from engine.listening.likeness import Likeness
-from engine.listening.table import BEST, WHOLE, Columns, SegmentTable, Weights, keep_best
+from engine.listening.table import BEST, WHOLE, Columns, SegmentTable, Weights, evenly, keep_best
 from engine.models.imported.frames import UnitFeatures
 from engine.models.protocol import Snapshot
 from engine.progress import Progress, quiet
@@ -24,6 +24,7 @@ from engine.runs.speech import Speech
 Result = TypeVar("Result")
 
 _FRAMES_PER_JOB = 2048
+_MOMENT_FRAMES = 5000
 _MOST_FRAMES_AT_ONCE = 16_384  # only a folder of features has longer utterances
 
 
@@ -54,14 +55,22 @@ class Index:
         progress: Progress = quiet,
     ) -> Self:
         """Index a corpus, or a fixed sample of its utterances: at least one, however long."""
-        features, ids = speech.features, snapshot.unit_ids
-        lengths = np.diff(features.offsets)
+        lengths = np.diff(speech.features.offsets)
         utterances = np.arange(len(lengths))
         if most_frames is not None:
             turns = utterances_in_turn(speech)
             count = np.searchsorted(np.cumsum(lengths[turns]), most_frames, "right")
             utterances = np.sort(turns[: max(int(count), 1)])
-        offsets = bounds_of(lengths[utterances])
+        index = cls._over(speech, snapshot, utterances, progress)
+        _ = index.likeness, index.segment_speakers  # now, so that no click waits for them
+        return index
+
+    @classmethod
+    def _over(
+        cls, speech: Speech, snapshot: Snapshot, utterances: Ints, progress: Progress
+    ) -> Self:
+        features, ids = speech.features, snapshot.unit_ids
+        offsets = bounds_of(np.diff(features.offsets)[utterances])
         weights: Weights = np.empty((int(offsets[-1]), BEST), np.uint16)
         columns: Columns = np.empty(weights.shape, "u2" if len(ids) <= WHOLE else "u4")
 
@@ -79,9 +88,17 @@ class Index:
         parts = workers.run(fill, jobs, progress=progress, task="Indexing units")
         starts, own = map(np.concatenate, zip(*parts, strict=True))
         table = SegmentTable.of(starts, own, offsets, (columns, weights), len(ids))
-        index = cls(speech, snapshot, utterances, offsets, columns, weights, table)
-        _ = index.likeness, index.segment_speakers  # now, so that no click waits for them
-        return index
+        return cls(speech, snapshot, utterances, offsets, columns, weights, table)
+
+    def holding(self, utterance: int) -> tuple["Index", slice]:
+        """Return an index that covers an utterance, this one if it does, and its frames there."""
+        if not 0 <= utterance < len(self.speech.corpus.utterances):
+            raise InputError(f"{self.speech.corpus.name}: has no utterance number {utterance}")
+        index = self
+        if utterance not in self.utterances:
+            index = self._over(self.speech, self.snapshot, np.array([utterance]), quiet)
+        place = np.searchsorted(index.utterances, utterance)
+        return index, slice(*index.offsets[place : place + 2].tolist())
 
     @property
     def is_whole(self) -> bool:
@@ -168,6 +185,24 @@ def once(function: Callable[[Index], Result]) -> Callable[[Index], Result]:
         return results[index]
 
     return kept
+
+
+@once
+def _moments(index: Index) -> tuple[Floats, Floats]:
+    assert index.acoustics is not None
+    features = index.speech.features
+    rows = np.flatnonzero(features.speech | (not features.speech.any()))
+    sample = index.acoustics[evenly(rows, _MOMENT_FRAMES)]
+    deviations = sample.std(axis=0)
+    scales = 1 / np.where(deviations > 1e-6, deviations, np.inf)
+    return sample.mean(axis=0), scales.astype(np.float32)
+
+
+def standard_frames(index: Index, frames: Ints) -> Floats:
+    """Return `Index.acoustics` at some frames, scaled so that speech has mean 0 and variance 1."""
+    assert index.acoustics is not None
+    mean, scale = _moments(index)
+    return (index.acoustics[index.rows(frames)] - mean) * scale
 
 
 def turns_of(speakers: Ints) -> Ints:

@@ -71,6 +71,12 @@ class Likeness:
         return row
 
 
+def directions(vectors: Floats) -> Floats:
+    """Scale each row to length 1. A row of zeros stays so."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return vectors / np.maximum(lengths, 1e-12)[:, None]
+
+
 def _company(
     table: SegmentTable, best: tuple[Columns, Weights], segments: Ints, own: Ints, columns: Ints
 ) -> Floats:
@@ -84,8 +90,8 @@ def _company(
 
 
 def _cosines(vectors: Floats) -> Floats:
-    directions = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return directions @ directions.T
+    units = directions(vectors)
+    return units @ units.T
 
 
 def _seriate(similarities: Floats) -> Ints:

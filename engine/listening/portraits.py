@@ -1,6 +1,6 @@
 """Each unit's mean spectrogram, in context."""
 
-from functools import cache
+from functools import cache, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -118,7 +118,7 @@ def _analyse(utterance: Utterance, part: int) -> Image:
     length = sample_count(utterance)
     stop = min((part + 1) * _BLOCK + _MARGIN, frame_count(length))
     span = slice(min(max(part * _BLOCK - _MARGIN, 0), stop - 1), stop)
-    samples = frame_samples(lambda *ends: read_samples(utterance, *ends), length, span)
+    samples = frame_samples(partial(read_samples, utterance), length, span)
     decibels = 10 * np.log10(band_energies(samples, _bank()).T + 1)
     return np.ascontiguousarray((decibels * _STEPS_A_DECIBEL).round().clip(0, 255), np.uint8)
 
