@@ -24,7 +24,9 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from auddash.api import Corpus, Run, import_units, load, open_corpus, train
+    from auddash.api import import_units, load, open_corpus, train
+    from auddash.facades.corpus import Corpus
+    from auddash.facades.run import Run
     from auddash.notebook import dashboard
     from engine.errors import InputError
     from engine.models.dpgmm.estimator import DPGMM
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     __version__: str
 else:
     _OUTSIDE_API = {
+        "Corpus": "auddash.facades.corpus",
+        "Run": "auddash.facades.run",
         "DPGMM": "engine.models.dpgmm.estimator",
         "InputError": "engine.errors",
         "dashboard": "auddash.notebook",

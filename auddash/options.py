@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,6 +18,17 @@ from engine.workers import set_threads
 Corpus = Annotated[
     str, typer.Argument(metavar="CORPUS", help="A folder of audio or of .npy features, or `demo`.")
 ]
+Corpora = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="CORPUS",
+        help="A folder of audio or of .npy features, or `demo`. Several are used together.",
+    ),
+]
+OtherCorpora = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="CORPUS", help="Apply the run to these, not to its own corpus."),
+]
 OtherCorpus = Annotated[
     str | None,
     typer.Argument(metavar="[CORPUS]", help="Apply the run to this corpus, not to its own."),
@@ -26,7 +38,7 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="A new or empty fol
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 Command = Callable[..., None]
-SourceAt = Callable[[str | None], Source]
+SourceAt = Callable[[str | list[str] | None], Source]
 
 
 def _keyword(
@@ -58,20 +70,50 @@ def _adding(
     return decorate
 
 
-def with_settings(*groups: type[Settings]) -> Callable[[Command], Command]:
-    """Give a command an option for each setting. Its `chosen` argument gets those that were set."""
-    settings = {name: group.param[name] for group in groups for name in group().to_dict()}
-    options = [_option(name, setting) for name, setting in settings.items()]
-    return _adding(
-        "chosen", options, lambda **given: {n: v for n, v in given.items() if v is not None}
-    )
+def with_settings(
+    *groups: type[Settings], models: Mapping[str, type[Settings]] | None = None
+) -> Callable[[Command], Command]:
+    """Give a command an option for each setting. Its `chosen` argument gets those that were set.
+
+    Of `models`, one is used at a time. The help says what an option is to each that has it.
+    """
+    owners: dict[str, dict[str, param.Parameter]] = {}
+    for owner, group in [*(models or {}).items(), *(("", group) for group in groups)]:
+        for name in group().to_dict():
+            owners.setdefault(name, {})[owner] = group.param[name]
+    options = [_option(name, own, len(models or ())) for name, own in owners.items()]
+    return _adding("chosen", options, _chosen)
 
 
-def _option(name: str, setting: param.Parameter) -> inspect.Parameter:
-    kinds = {param.Boolean: bool, param.Integer: int, param.Number: float}
-    kind: Any = kinds.get(type(setting)) or Literal[tuple(setting.objects)]
-    default = "" if setting.default is None else f" [default: {setting.default}]"
-    return _keyword(name, kind | None, help=f"{setting.doc}{default}")
+def _chosen(**given: Any) -> dict[str, Any]:
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _option(name: str, settings: Mapping[str, param.Parameter], models: int) -> inspect.Parameter:
+    meanings: dict[str, list[str]] = {}
+    for owner, setting in settings.items():
+        default = "" if setting.default in (None, "") else f" [default: {setting.default}]"
+        meanings.setdefault(f"{setting.doc}{default}", []).append(owner)
+    lines = [
+        line if owners == [""] or len(owners) == models else f"({', '.join(owners)}) {line}"
+        for line, owners in meanings.items()
+    ]
+    kinds = set(map(_kind, settings.values()))
+    if kinds == {int, float}:
+        return _keyword(name, float | None, help=" ".join(lines), callback=_whole_if_it_is)
+    kind: Any = kinds.pop() if len(kinds) == 1 else str  # the model checks its own choices
+    return _keyword(name, kind | None, help=" ".join(lines))
+
+
+def _kind(setting: param.Parameter) -> Any:
+    if isinstance(setting, param.Selector):
+        return Literal[tuple(setting.objects)]
+    kinds = {param.Boolean: bool, param.Integer: int, param.Number: float, param.String: str}
+    return next(kind for base, kind in kinds.items() if isinstance(setting, base))
+
+
+def _whole_if_it_is(value: float | None) -> float | None:
+    return int(value) if value is not None and value.is_integer() else value
 
 
 def _reading(
@@ -82,7 +124,13 @@ def _reading(
         if "=" not in each:
             raise InputError(f"--tier takes NAME=KIND, such as segments=phone, not {each!r}")
     tiers = tuple((each.rpartition("=")[0], each.rpartition("=")[2]) for each in tier or ())
-    return lambda path: Source(path or "", leave_out=tuple(leave_out or ()), tiers=tiers, **fields)
+
+    def source_at(paths: str | list[str] | None) -> Source:
+        named = [paths] if isinstance(paths, str) else paths or [""]
+        source = Source.joined(*map(Source, named))
+        return replace(source, leave_out=tuple(leave_out or ()), tiers=tiers, **fields)
+
+    return source_at
 
 
 with_reading = _adding(

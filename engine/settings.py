@@ -52,4 +52,4 @@ def _range(parameter: param.Parameter) -> str:
         return f"{kind} from {low:g} to {high:g}"
     if isinstance(parameter, param.Selector):
         return "one of " + ", ".join(map(str, parameter.objects))
-    return "true or false"
+    return "text" if isinstance(parameter, param.String) else "true or false"

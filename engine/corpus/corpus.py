@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from engine.arrays import Doubles
+from engine.corpus.names import tidy
 
 SAMPLE_RATE = 16_000
 """The rate at which all audio is analysed and played."""
@@ -28,6 +30,7 @@ SPEAKER_ORIGINS = {
     "folders": "from the folders",
     "prefix": "from the start of each file's name",
     "recording": "unknown: each recording counts as one",
+    "corpora": "found in each corpus by a rule of its own",
 }
 """Words that say, for each rule, where speakers come from."""
 
@@ -76,7 +79,7 @@ class Source:
     """Where a corpus is: all that is needed to open it again."""
 
     path: str
-    """A folder, or `demo`."""
+    """A folder, or `demo`. With `parts`, it is only what to call them."""
     alignment: str | None = None
     """An alignment file of any format, or a folder of them."""
     features: str | None = None
@@ -86,13 +89,42 @@ class Source:
     """Entries `file:RELATIVE-PATH-OR-GLOB`, `speaker:NAME` and `channel:N`, counted from 1."""
     tiers: tuple[tuple[str, str], ...] = ()
     """The user's corrections: the bare name of a tier, and its kind."""
+    parts: tuple[tuple[str, "Source"], ...] = ()
+    """Corpora to use together, each after the name that starts its ids. The rest apply to all."""
+
+    @classmethod
+    def joined(cls, *sources: "Source") -> "Source":
+        """Return several corpora as one. One alone is itself."""
+        from engine.corpus.files import absolute  # which builds on this module
+
+        if len(sources) == 1:
+            return sources[0]
+        parts: dict[str, tuple[str, Source]] = {}
+        for source in sources:
+            stem = tidy(corpus_name(absolute(source.path))) or "corpus"
+            names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+            name = next(each for each in names if each.casefold() not in parts)
+            parts[name.casefold()] = name, source
+        return cls(" + ".join(name for name, _ in parts.values()), parts=tuple(parts.values()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return it ready for JSON."""
+        fields = {name: value for name, value in vars(self).items() if name != "parts"}
+        parts = [(name, part.to_dict()) for name, part in self.parts]
+        return fields | ({"parts": parts} if parts else {})
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Source":
-        """The source whose `asdict` was written as JSON, which turned its tuples into lists."""
+        """Undo `to_dict`, and JSON's turning of tuples into lists."""
         leave_out = tuple(fields.get("leave_out", ()))
         tiers = tuple((name, kind) for name, kind in fields.get("tiers", ()))
-        return cls(**{**fields, "leave_out": leave_out, "tiers": tiers})
+        parts = tuple((name, cls.from_dict(part)) for name, part in fields.get("parts", ()))
+        return cls(**{**fields, "leave_out": leave_out, "tiers": tiers, "parts": parts})
+
+
+def corpus_name(folder: Path) -> str:
+    """Return what the corpus in a folder is called."""
+    return (folder.parent.name if folder.name.lower() == "audio" else "") or folder.name
 
 
 @dataclass(frozen=True)

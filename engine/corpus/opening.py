@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engine.corpus import limits
+from engine.corpus import joining, limits
 from engine.corpus.alignment import Layers, Reading
 from engine.corpus.annotating import gather_layers
 from engine.corpus.attaching import attach_features, match_features
-from engine.corpus.corpus import FRAME_RATE, Corpus, Skipped, Source, Utterance
+from engine.corpus.corpus import FRAME_RATE, Corpus, Skipped, Source, Utterance, corpus_name
 from engine.corpus.dividing import Stream, by_channel, channel_name, divide
 from engine.corpus.files import DEMO, absolute, demo_folder, list_corpus, list_files
 from engine.corpus.kaldi import usable_maps
@@ -25,6 +25,11 @@ from engine.progress import Progress, quiet
 
 def open_corpus(source: Source, *, progress: Progress = quiet) -> Corpus:
     """Open a folder of audio or of `.npy` features, with the speakers and tiers that lie in it."""
+    if source.parts:
+        corpus = joining.open_joined(source, lambda part: open_corpus(part, progress=progress))
+        _check_hours(Path(corpus.name), corpus.utterances)
+        _check_utterances(Path(corpus.name), corpus.utterances)
+        return corpus
     source = _checked(source)
     leave_out = LeaveOut(source.leave_out)
     folder = demo_folder() if source.path == DEMO else Path(source.path)
@@ -67,7 +72,7 @@ def open_corpus(source: Source, *, progress: Progress = quiet) -> Corpus:
     topics = read_labels(listing.topic_maps, "topic", names, notes)
     shown = relative_names([Path(each.file) for each in skipped], folder)
     return Corpus(
-        name=(folder.parent.name if folder.name.lower() == "audio" else "") or folder.name,
+        name=corpus_name(folder),
         source=source,
         utterances=tuple(utterances),
         phones={p.utterance.id: p.phones for p in pieces if p.phones and p.phones.labels},

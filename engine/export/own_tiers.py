@@ -42,7 +42,7 @@ class OwnTiers:
             return _of_textgrid(file)
         annotations = self._read(file, sample_rate=recording.utterances[0].sample_rate)
         tracks = []
-        for annotation in _about(recording, annotations):
+        for annotation in _about(recording, annotations, joined=bool(self._corpus.source.parts)):
             links = annotation.links  # its tiers are on the timeline of the first
             shift = (origin_of(links, recording.audio) - origin_of(links, None)) / 1000
             for own in annotation.tiers:
@@ -82,12 +82,15 @@ def _rows(starts: Iterable[float], ends: Iterable[float], labels: Sequence[str])
     return list(zip(map(float, starts), map(float, ends), labels, strict=True))
 
 
-def _about(recording: Recording, annotations: list[Annotation]) -> list[Annotation]:
+def _about(
+    recording: Recording, annotations: list[Annotation], *, joined: bool
+) -> list[Annotation]:
     """Choose a recording's part of a table that describes several."""
     if len(annotations) == 1:
         return annotations
     stem = (recording.audio or Path(recording.id)).stem
-    return [each for each in annotations if each.recording in (None, recording.id)] or [
+    id_ = recording.id.partition("/")[2] if joined else recording.id
+    return [each for each in annotations if each.recording in (None, id_)] or [
         each for each in annotations if PureWindowsPath(each.recording or "").stem == stem
     ]
 

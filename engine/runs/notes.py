@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.errors import InputError
+from engine.models.protocol import Snapshot
 
 LONGEST_NAME = 64
 """Characters in the name of a unit or of a tier."""
@@ -50,6 +51,10 @@ class Notes:
     def of(self, unit: int) -> UnitNote:
         """Return a unit's name and note, which may be empty."""
         return self.units.get(unit, UnitNote())
+
+    def name(self, snapshot: Snapshot, unit: int) -> str:
+        """Return the user's name for a unit, or else the snapshot's."""
+        return self.of(unit).name or snapshot.name(unit)
 
     @property
     def groups(self) -> dict[str, list[int]]:

@@ -24,4 +24,4 @@ class Outcome:
 
     def unit_name(self, unit: int) -> str:
         """Return the user's name for the unit with this id, or else the snapshot's."""
-        return self.notes.of(unit).name or self.snapshot.name(unit)
+        return self.notes.name(self.snapshot, unit)

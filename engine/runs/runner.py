@@ -12,6 +12,7 @@ from engine.runs.history import History
 from engine.runs.jobs import Job
 from engine.runs.keeper import LEAST_SECONDS, Keeper
 from engine.runs.noting import Noting
+from engine.runs.provenance import TracedTraining, provenance_of
 from engine.runs.report import Report
 from engine.runs.training import Training
 
@@ -139,6 +140,7 @@ class Runner(Noting):
         with self._changed:
             training = self._keeper.training
             self.kind, self.settings = training.kind, training.settings
+            self._provenance = provenance_of(training)
             self.running &= not (training.origin or training.model.read_only)
         self._publish()
         del training
@@ -177,7 +179,8 @@ class Runner(Noting):
 
     def _start_afresh(self, kind: str, settings: ModelSettings, progress: Progress) -> None:
         self._rest()
-        training = Training(self._keeper.training.speech, kind, settings, progress=progress)
+        speech, provenance = self._keeper.training.speech, self._provenance.for_reset(kind)
+        training = TracedTraining(speech, kind, settings, provenance, progress=progress)
         keeper = Keeper(training, keep=self._keeper.keep)
         keeper.start_with(self._keeper.notes.unnamed())
         self._chain = self._chains = self._chains + 1

@@ -1,7 +1,7 @@
 """A run: taken from a training or read from its folder, and saved or taken up again."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.arrays import State
 from engine.corpus.corpus import Source
-from engine.corpus.files import DEMO, absolute
 from engine.errors import InputError
 from engine.features.front_end import FrontEnd
 from engine.features.settings import FrontEndSettings
@@ -17,12 +16,13 @@ from engine.models.protocol import Snapshot, Status
 from engine.models.registry import KINDS
 from engine.models.settings import ModelSettings
 from engine.progress import Progress, quiet
-from engine.runs import checkpoints, folders, library
+from engine.runs import checkpoints, folders, library, whereabouts
 from engine.runs.checkpoints import FORMAT, reading
 from engine.runs.imprint import Imprint
 from engine.runs.notes import Notes
 from engine.runs.notes_file import NotesFile, OtherCorpus
 from engine.runs.outcome import Outcome
+from engine.runs.provenance import Provenance, TracedTraining, provenance_of
 from engine.runs.speech import Speech
 from engine.runs.trace import TraceRow, from_arrays, to_arrays, to_table
 from engine.runs.training import Training
@@ -63,6 +63,7 @@ class StoredRun:
     chain: State
     remarks: tuple[str, ...] = ()
     """The model's notes."""
+    provenance: Provenance = field(default_factory=Provenance)
 
     @classmethod
     def of(cls, training: Training, name: str = "the run") -> Self:
@@ -80,6 +81,7 @@ class StoredRun:
             list(training.trace),
             _copied(training.model.state()),
             training.model.notes,
+            provenance_of(training),
         )
 
     @classmethod
@@ -105,6 +107,7 @@ class StoredRun:
                 from_arrays(groups["trace"]),
                 groups["chain"],
                 tuple(description.get("notes", ())),
+                Provenance.restore(description, groups),
             )
 
     def save(self, folder: Path) -> str:
@@ -117,16 +120,18 @@ class StoredRun:
             "snapshot": snapshot.state(),
             "chain": self.chain,
             "trace": to_arrays(self.trace),
+            **self.provenance.groups(),
         }
         description = {
             "format": FORMAT,
-            "corpus": asdict(self.source),
+            "corpus": self.source.to_dict(),
             "front_end": self.front_end.settings.to_dict(),
             "model": self.kind,
             "settings": self.settings.to_dict(),
             "status": asdict(snapshot.status),
             "units": len(snapshot.unit_ids),
             "notes": self.remarks,
+            **self.provenance.description(),
         }
         return checkpoints.write(folder, description, groups, to_table(self.trace))
 
@@ -161,20 +166,16 @@ class StoredRun:
     @property
     def has_lost_its_corpus(self) -> bool:
         """Whether the corpus is no longer where it was."""
-        return self.source.path != DEMO and not Path(self.source.path).is_dir()
+        return bool(whereabouts.lost(self.source))
 
     def is_own(self, source: Source) -> bool:
         """Return whether a source has no path, or the run's own, or is its corpus, moved."""
-        if source.path in ("", self.source.path):
-            return True
-        here, there = absolute(source.path), Path(self.source.path)
-        return here == there or (self.has_lost_its_corpus and here.name == there.name)
+        return whereabouts.is_own(self.source, source)
 
     def speech(self, source: Source, *, progress: Progress = quiet) -> Speech:
         """Pass a corpus through the run's front end. If it is the run's own, say if it changed."""
         if not self.is_own(source):
-            rate = source.frame_rate or self.source.frame_rate
-            return self.load(replace(source, frame_rate=rate), progress)
+            return self.load(self.at_its_rate(source), progress)
         own = self._own(source)
         if source.path and own.leave_out != source.leave_out and not self.has_lost_its_corpus:
             # Naming the corpus again applies the run to all of it, such as to a held-out speaker.
@@ -209,8 +210,12 @@ class StoredRun:
         other = f"{speech.corpus.source.path}: is not the speech that {self.folder} was trained on"
         if change := self.imprint.change(speech):
             raise InputError(f"{other}: {change}")
-        training = Training(
-            self.imprint.as_then(speech), self.kind, self.settings, progress=progress
+        training = TracedTraining(
+            self.imprint.as_then(speech),
+            self.kind,
+            self.settings,
+            self.provenance,
+            progress=progress,
         )
         self.restore(training)
         if abs(training.model.snapshot().status.loglik - self.snapshot.status.loglik) > _DRIFT:
@@ -227,18 +232,15 @@ class StoredRun:
         training.origin = (self.folder, self.checkpoint) if self.checkpoint else None
 
     def _own(self, source: Source) -> Source:
-        """Return the run's own source, with whatever `source` says instead."""
-        if self.has_lost_its_corpus and source.path in ("", self.source.path):
-            raise InputError(
-                f"{self.folder}: its corpus is no longer at {self.source.path}. Where is it now? "
-                "Name it after the run, or on the Runs page"
-            )
-        unsaid, own = vars(Source("")), self.source
-        given = {name: value for name, value in vars(source).items() if value != unsaid[name]}
-        for name in ("alignment", "features"):  # those inside the corpus's folder moved with it
-            if source.path and (path := getattr(own, name)) and Path(path).is_relative_to(own.path):
-                given.setdefault(name, str(source.path / Path(path).relative_to(own.path)))
-        return replace(own, **given)
+        try:
+            return whereabouts.own_with(self.source, source)
+        except InputError as error:
+            raise InputError(f"{self.folder}: {error}") from error
+
+    def at_its_rate(self, source: Source) -> Source:
+        """Return another corpus, whose ready-made features have the run's rate unless it says."""
+        said = source.frame_rate or any(part.frame_rate for _, part in source.parts)
+        return source if said else replace(source, frame_rate=self.source.frame_rate)
 
     def load(self, source: Source, progress: Progress) -> Speech:
         """Pass a corpus through the front end, read exactly as `source` says."""

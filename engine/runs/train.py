@@ -8,7 +8,6 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.models.registry import IMPORTED
-from engine.models.settings import ModelSettings
 from engine.progress import Progress, quiet
 from engine.runs import folders, notes_file
 from engine.runs.keeper import Keeper
@@ -16,19 +15,12 @@ from engine.runs.trace import TraceRow
 from engine.runs.training import Training
 
 
-def steps(
-    training: Training, iterations: int | None, settings: ModelSettings | None = None
-) -> Iterator[TraceRow]:
+def steps(training: Training, iterations: int | None) -> Iterator[TraceRow]:
     """Step until `iterations` are done in all or, given None, the model has settled.
 
-    `settings` may differ from the chain's in the live ones. Ctrl-C waits for the iteration to end.
+    Ctrl-C waits for the iteration to end.
     """
-    settings = settings or training.settings
-    _check_can_reach(training, iterations)
-    for name, value in training.settings.to_dict().items():
-        if name not in settings.live and getattr(settings, name) != value:
-            raise InputError(f"the run's {name} is {value}, which only a new run can change")
-    training.configure(settings)
+    check_can_reach(training, iterations)
     while not training.is_done(iterations):
         with _interrupts_held() as interrupted:
             training.step()
@@ -50,7 +42,7 @@ def train(
     A run whose units are named stays as it is. `forked` is then told where its chain goes on.
     """
     keeper = Keeper(training, folder)
-    _check_can_reach(training, iterations)
+    check_can_reach(training, iterations)
     if training.origin is None or not notes_file.is_pinned(folder):
         _train(keeper, iterations, progress)
     elif not training.is_done(iterations):
@@ -62,7 +54,8 @@ def train(
             _train(keeper, iterations, progress)
 
 
-def _check_can_reach(training: Training, iterations: int | None) -> None:
+def check_can_reach(training: Training, iterations: int | None) -> None:
+    """Raise `InputError` if no training leads to that many iterations."""
     if training.model.read_only:
         made = "were imported" if training.kind == IMPORTED else "are read-only"
         raise InputError(f"these units {made}, and cannot be trained")

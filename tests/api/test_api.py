@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -160,3 +161,54 @@ def test_mistakes_are_named(run, mistake, words):
 def test_saving_overwrites_nothing(run, saved):
     with pytest.raises(InputError, match="already holds something"):
         run.save(saved)
+
+
+def test_names_are_written_at_once_and_training_on_forks_beside_the_run(features, tmp_path):
+    run = auddash.train(features, iterations=4)
+    first, second = sorted(run.units[:2])
+    run.name_units(first, "ŋ", note="velar")
+    run.save(tmp_path / "run")
+    run.name_units([first, second], "nasal")
+    loaded = auddash.load(tmp_path / "run")
+    assert (loaded.notes.groups, loaded.notes.of(first).note) == (
+        {"nasal": [first, second]},
+        "velar",
+    )
+    assert loaded.apply(features).names[second] == "nasal"
+    loaded.export(tmp_path / "out", "ctm")
+    assert "nasal" in (tmp_path / "out" / "unit-names.ctm").read_text("utf-8")
+    with pytest.warns(UserWarning, match="goes on in .*run-fork"):
+        fork = loaded.train(iterations=6)
+    assert (loaded.iteration, loaded.notes) == (4, run.notes)
+    assert fork.trace[-1]["loglik"] == auddash.train(features, iterations=6).trace[-1]["loglik"]
+    assert auddash.load(tmp_path / "run-fork").iteration == 6 and not fork.notes.units
+    with pytest.raises(InputError, match="no unit 999"):
+        run.name_units(999, "m")
+
+
+def test_names_given_to_a_copy_made_on_the_way_stay_with_it(features, tmp_path):
+    early = []
+
+    def keep(run):
+        if run.iteration == 2:
+            run.save(tmp_path / "early")
+            early.append(run.apply(features))
+
+    run = auddash.train(features, iterations=4, callback=keep)
+    early[0].name_units(early[0].units[0], "early")
+    run.name_units(run.units[0], "late")
+    assert list(run.notes.groups) == ["late"]
+    assert list(auddash.load(tmp_path / "early").notes.groups) == ["early"]
+
+
+def test_several_corpora_train_a_run_that_is_anothers_prior(features, tmp_path):
+    other = shutil.copytree(features, tmp_path / "other")
+    corpora = [features, auddash.open_corpus(other, leave_out="file:a.npy")]
+    source = auddash.train(corpora, model="phoneloop", units=4, iterations=1)
+    assert source.corpus.utterances[2:] == ["features/c", "other/b", "other/c"]
+    source.save(tmp_path / "source")
+    heirs = [
+        auddash.train(other, prior_from=p, iterations=1) for p in (source, tmp_path / "source")
+    ]
+    assert heirs[0].trace[0]["loglik"] == heirs[1].trace[0]["loglik"]
+    assert (heirs[0].model, heirs[0].settings["units"]) == ("phoneloop", 4)

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from auddash import load
 from engine.corpus.files import demo_folder
 from tests.models.toys import blobs
 
@@ -98,7 +99,7 @@ def test_a_resumed_run_equals_one_that_never_stopped(auddash, tmp_path, model):
     common = "train", folder, "--heldout", folder, "--seed", 3, "--model", *model
     auddash(*common, "-o", tmp_path / "whole", "--iterations", 20)
     auddash(*common, "-o", tmp_path / "parts", "--iterations", 7, "--threads", 1)
-    auddash(*common, "-o", tmp_path / "parts", "--iterations", 20, "--resume")
+    auddash("train", folder, "-o", tmp_path / "parts", "--iterations", 20, "--resume")
     assert chain(tmp_path / "whole") == chain(tmp_path / "parts")
     whole, parts = (
         [row | {"seconds": 0} for row in trace(tmp_path / n)] for n in ("whole", "parts")
@@ -106,6 +107,18 @@ def test_a_resumed_run_equals_one_that_never_stopped(auddash, tmp_path, model):
     assert whole == parts
     assert float(whole[-1]["heldout_loglik"]) == pytest.approx(float(whole[-1]["loglik"]), abs=0.1)
     assert auddash("nmi", tmp_path / "whole")["nmi"] is None
+
+
+def test_a_named_run_of_several_corpora_is_resumed_beside_itself(auddash, tmp_path):
+    corpora = [feature_folder(tmp_path / name) for name in ("one", "two")]
+    common = "train", *corpora, "-o", tmp_path / "run", "--recipe", "paper", "--iterations"
+    auddash(*common, 2)
+    run = load(tmp_path / "run")
+    run.name_units(run.units[0], "m")
+    assert auddash(*common, 3, "--resume")["run"] == str(tmp_path / "run-fork")
+    assert [len(trace(tmp_path / name)) for name in ("run", "run-fork")] == [2, 3]
+    auddash("export", tmp_path / "run", *corpora, "-o", tmp_path / "out", "--format", "ctm")
+    assert "two/u9 1 " in (tmp_path / "out" / "unit-names.ctm").read_text("utf-8")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT to send")
