@@ -5,7 +5,9 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from engine.errors import InputError
+from engine.models.bigram.settings import BigramSettings
 from engine.models.dpgmm.settings import DpgmmSettings
+from engine.models.dphmm.settings import DphmmSettings
 from engine.models.gmm.settings import GmmSettings
 from engine.models.phoneloop.settings import PhoneLoopSettings
 from engine.models.settings import FixedUnits, ModelSettings
@@ -46,6 +48,10 @@ MODELS = {
     "phoneloop": Kind(
         "Phone loop", PhoneLoopSettings, "engine.models.phoneloop.model:PhoneLoop", objective=_BOUND
     ),
+    "bigram": Kind(
+        "Bigram loop", BigramSettings, "engine.models.bigram.model:BigramLoop", objective=_BOUND
+    ),
+    "dphmm": Kind("DP-HMM", DphmmSettings, "engine.models.dphmm.sampler:Dphmm"),
 }
 DEFAULT_MODEL = "dpgmm"
 

@@ -10,6 +10,7 @@ from engine import workers
 from engine.arrays import Ints
 from engine.evaluation.abx import AbxScores, abx
 from engine.evaluation.items import Items, items_from_alignment, read_items
+from engine.evaluation.labels import changes
 from engine.evaluation.options import SpeakerCondition, UnitConvention
 from engine.evaluation.settings import AbxSettings
 from engine.evaluation.topics import topic_scores
@@ -17,6 +18,7 @@ from engine.evaluation.triplets import Triplet, draw_triplet
 from engine.evaluation.unit_scores import UnitScores, unit_scores
 from engine.features.settings import FrontEndSettings
 from engine.models.protocol import ROWS_PER_JOB, Snapshot
+from engine.models.segmental.pieces import find_pieces
 from engine.progress import Progress, quiet
 from engine.runs.speech import Speech
 
@@ -51,7 +53,10 @@ def score_units(
 
 @dataclass(frozen=True, eq=False)
 class NmiProbe:
-    """Finds the NMIs of one snapshot after another, on at most `MOST_PROBED` fixed frames."""
+    """Finds the NMIs of one snapshot after another, on about `MOST_PROBED` fixed frames at most.
+
+    They are whole utterances, or long parts of them, since a segmental model decodes no less.
+    """
 
     speech: Speech
     rows: Ints
@@ -63,8 +68,11 @@ class NmiProbe:
         if speech.reference is None:
             return None
         aligned = np.flatnonzero(speech.reference.row_phone >= 0)
+        offsets = speech.features.offsets
+        pieces = find_pieces(offsets, np.broadcast_to(True, offsets[-1]))
         stride = math.ceil(len(aligned) / MOST_PROBED)
-        return cls(speech, aligned[::stride], stride > 1)
+        piece = np.cumsum(changes(np.searchsorted(pieces[:, 0], aligned, "right"))) - 1
+        return cls(speech, aligned[piece % stride == 0], stride > 1)
 
     def nmis(self, snapshot: Snapshot) -> dict[str, float | None]:
         """Return the three NMIs, computed on the caller's thread alone."""

@@ -17,14 +17,21 @@ class PhoneLoop(SegmentalModel[PhoneLoopSettings]):
     """Its objective is the evidence lower bound."""
 
     phase = "fitting"
-    wanted = Wanted.EXPECTED
+
+    @property
+    def wanted(self) -> Wanted:
+        """What a pass must work out."""
+        return Wanted.EXPECTED
+
+    @property
+    def living(self) -> Ints:
+        """The units in the loop. One that has lost all its frames is out for good."""
+        return np.flatnonzero(self.own.frames + self.source.frames > 0)
 
     def move(self) -> float:
         batches, bound = self._batches(), 0.0
         for pieces in batches:
-            share = lengths_of(pieces).sum() / self.frames
-            # A unit that has lost all its frames is out of the loop.
-            units = np.flatnonzero((self.own + self.source).frames > 0)
+            units, share = self.living, lengths_of(pieces).sum() / self.frames
             own, inherited = self.own.of_units(units), self.inherited.of_units(units)
 
             # q(parameters), from the statistics. Its divergence from the prior is what it expects

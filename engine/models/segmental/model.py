@@ -13,7 +13,15 @@ from engine.models.keys import Key
 from engine.models.levelling import has_levelled
 from engine.models.protocol import SILENCE_UNIT, Dial, Model, Snapshot, Status, with_silence
 from engine.models.segmental.cues import Cues
-from engine.models.segmental.pieces import excerpt, find_pieces, lengths_of, shards_of
+from engine.models.segmental.merging import merge_twins
+from engine.models.segmental.pieces import (
+    bounds_of,
+    excerpt,
+    find_pieces,
+    lengths_of,
+    rows_of,
+    shards_of,
+)
 from engine.models.segmental.posterior import Posterior, Prior
 from engine.models.segmental.seeding import first_statistics
 from engine.models.segmental.settings import SegmentalSettings
@@ -40,6 +48,7 @@ class SegmentalModel(Model, Generic[Settings]):
     """Its posterior is that of its own statistics, plus a share of those that it inherited."""
 
     phase: str
+    """Twins are merged in the first phase only."""
 
     def __init__(self, features: Features, settings: ModelSettings) -> None:
         self.features, self.settings = features, cast(Settings, settings)
@@ -58,7 +67,9 @@ class SegmentalModel(Model, Generic[Settings]):
         units = self.settings.units - (self.frames < len(features.frames))
         states = int(np.clip(np.ceil(SHORTEST_SECONDS * features.frame_rate - 0.01), 1, 3))
         shape = units, states, self.settings.gaussians
-        self._start(first_statistics(self.space, features.frames, sample, shape, rng))
+        points = self.space.points(features.frames, rows_of(sample))
+        seeds = first_statistics(points, bounds_of(sample), self.space.change, shape, rng)
+        self._start(seeds * (self.frames / len(points)))
 
     def _start(self, statistics: Statistics) -> None:
         self.notes = self.space.whitening.notes()
@@ -90,7 +101,7 @@ class SegmentalModel(Model, Generic[Settings]):
     @property
     def cues(self) -> Cues:
         """How spectral change weighs on boundaries."""
-        return Cues(self.settings.cues)
+        return Cues(self.settings.cues, float(np.exp(self.settings.cues)))
 
     @property
     def inherited(self) -> Statistics:
@@ -100,6 +111,11 @@ class SegmentalModel(Model, Generic[Settings]):
 
     @property
     def settled(self) -> bool:
+        """Whether `train` may stop."""
+        return self.has_levelled
+
+    @property
+    def has_levelled(self) -> bool:
         """Whether the unit count and `loglik` have levelled off."""
         units, logliks = np.reshape(self.history, (-1, 2)).T.tolist()
         return has_levelled(units, logliks, self.space.dimensions, WINDOW)
@@ -123,6 +139,8 @@ class SegmentalModel(Model, Generic[Settings]):
     def step(self) -> None:
         self.iteration += 1
         self.loglik = self.move() / (self.frames * self.settings.acoustic_scale)
+        if self.phase == type(self).phase and not self.source.frames.any():
+            self.own = merge_twins(self.own, self.prior)
         self.history = [*self.history[-2 * WINDOW :], (len(self._held()[0]), self.loglik)]
 
     def configure(self, settings: ModelSettings) -> None:

@@ -26,14 +26,14 @@ class SegmentalSettings(ModelSettings):
         doc="What a frame counts for. Less gives fewer units and longer segments.",
     )
     duration = param.Number(
-        0.12,
+        0.1,
         bounds=(0.01, 10),
         softbounds=(0.04, 1),
         label="Duration",
         doc="The length of a segment that the prior expects, in seconds.",
     )
     cues = param.Number(
-        1.0,
+        3.0,
         bounds=(0, 10),
         softbounds=(0.1, 10),
         label="Boundary cues",

@@ -89,7 +89,7 @@ class SegmentalSnapshot(Snapshot):
             **self.space.state(),
             **self.posterior.statistics.state(),
             "prior": np.array(self.posterior.prior),
-            "cues": np.array(list(vars(self.cues).values())),
+            "cues": np.array(self.cues),
             "language": self.language,
             "learned_names": np.array(list(self.hyperparameters), np.str_),
             "learned": np.array(list(self.hyperparameters.values())),

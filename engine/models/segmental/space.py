@@ -1,18 +1,18 @@
 """The coordinates in which units are modelled, and the points that the kernels read."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from engine import simd
-from engine.arrays import Doubles, Floats, Ints, State
+from engine.arrays import Floats, Ints, State
 from engine.errors import InputError
 from engine.features.features import Features
 from engine.jit import kernel
 from engine.models.mixture.whitening import MOST_DIMENSIONS, Whitening
-from engine.models.segmental.pieces import rows_of
+from engine.models.segmental.cues import Change
+from engine.models.segmental.pieces import bounds_of, rows_of
 from engine.simd import LANES
 
 _FARTHEST = 1e3  # standard deviations; squares stay finite on any other corpus
@@ -32,8 +32,7 @@ class Space:
 
     whitening: Whitening
     frame_rate: float
-    slowness: Doubles
-    """How much each coordinate counts in spectral change."""
+    change: Change
 
     @classmethod
     def fit(cls, features: Features, pieces: Ints) -> Self:
@@ -45,7 +44,10 @@ class Space:
             spreads = frames.std(axis=0, dtype=np.float64)
             matrix = np.eye(len(spreads))[:, spreads > 0] / spreads[spreads > 0]
             whitening = Whitening(whitening.mean, np.ascontiguousarray(matrix, np.float32))
-        return cls(whitening, features.frame_rate, np.ones(whitening.dimensions))
+        points, rate = _points(whitening, features.frames, rows), features.frame_rate
+        return cls(
+            whitening, rate, Change.fit(points, bounds_of(pieces), whitening.dimensions, rate)
+        )
 
     @property
     def dimensions(self) -> int:
@@ -65,28 +67,29 @@ class Space:
                 f"but the model was trained on {self.frame_rate:g}"
             )
 
-    @cached_property
-    def _matrix(self) -> Floats:
-        spare = padded(self.dimensions) - self.dimensions
-        return np.pad(self.whitening.matrix, ((0, 0), (0, spare)))
-
     def points(self, frames: Floats, rows: Ints) -> Floats:
         """Return the points of some rows. Each has the same bits whichever others are asked for."""
-        points = np.zeros((len(rows), padded(2 * self.dimensions + 1)), np.float32)
-        frames = np.asarray(frames).view()
-        frames.flags.writeable = False  # one compiled version serves mapped frames and others
-        _project(frames, rows, self.whitening.mean, self._matrix, self.dimensions, points)
-        return points
+        return _points(self.whitening, frames, rows)
 
     def state(self) -> State:
         """Return what `restore` needs."""
         rate = np.array(self.frame_rate)
-        return self.whitening.state() | {"frame_rate": rate, "slowness": self.slowness}
+        return self.whitening.state() | self.change.state() | {"frame_rate": rate}
 
     @classmethod
     def restore(cls, state: State) -> Self:
         """Rebuild a saved space."""
-        return cls(Whitening.restore(state), float(state["frame_rate"]), state["slowness"])
+        return cls(Whitening.restore(state), float(state["frame_rate"]), Change.restore(state))
+
+
+def _points(whitening: Whitening, frames: Floats, rows: Ints) -> Floats:
+    dimensions = whitening.dimensions
+    matrix = np.pad(whitening.matrix, ((0, 0), (0, padded(dimensions) - dimensions)))
+    points = np.zeros((len(rows), padded(2 * dimensions + 1)), np.float32)
+    frames = np.asarray(frames).view()
+    frames.flags.writeable = False  # one compiled version serves mapped frames and others
+    _project(frames, rows, whitening.mean, matrix, dimensions, points)
+    return points
 
 
 @kernel

@@ -53,11 +53,12 @@ class Statistics:
         return type(self)(self.moments[units], self.moves[units], pairs)
 
     def placed(self, units: Ints, count: int) -> Self:
-        """Undo `of_units`: return `count` units, of which those not named are empty."""
+        """Return `count` units, with each of these added to the one that `units` names."""
         _, states, gaussians, length = self.moments.shape
         wide = self.zeros(count, states, gaussians, length // 2)
-        wide.moments[units], wide.moves[units] = self.moments, self.moves
-        wide.pairs[np.ix_(np.append(units, count), units)] = self.pairs
+        np.add.at(wide.moments, units, self.moments)
+        np.add.at(wide.moves, units, self.moves)
+        np.add.at(wide.pairs, np.ix_(np.append(units, count), units), self.pairs)
         return wide
 
     def state(self, prefix: str = "") -> State:

@@ -102,7 +102,7 @@ def sweep(
     """Pass over some pieces. Each gives the same bits whichever others go with it."""
     graph, bounds = parameters.graph, bounds_of(pieces)
     points = parameters.space.points(frames, rows_of(pieces))
-    gates = parameters.cues.gates(parameters.space, points, bounds)
+    gates = parameters.cues.gates(*parameters.space.change.measure(points, bounds))
 
     def size(count: int, when: Wanted) -> int:
         return count if wanted & when else 0

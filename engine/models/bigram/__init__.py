@@ -1,0 +1,1 @@
+"""The phone loop with a bigram hierarchical Pitman-Yor model over its units."""
