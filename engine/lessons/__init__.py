@@ -1,0 +1,1 @@
+"""What the lessons compute: a module for each, over the engine's own models and scores."""
