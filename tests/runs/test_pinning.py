@@ -285,3 +285,16 @@ def test_history_is_thinned_within_its_limits(blobs, most_reports, most_bytes):
     kept = [iteration_of(each) for each in runner.history]
     assert kept[:4] == [0, 1, 2, 3] and 10 < len(kept) <= 30 and kept[-1] > 70
     assert np.all(np.diff(kept) > 0) and not any(each.moment for each in runner.history)
+
+
+def test_imported_units_can_be_named(blobs, data, tmp_path, opening):
+    (tmp_path / "ids").mkdir()
+    for utterance in "abc":
+        np.save(tmp_path / "ids" / f"{utterance}.npy", np.arange(700) // 100)
+    imported = starting.imported(tmp_path / "ids", Source(str(blobs()), frame_rate=100))
+    store.save_new(imported, tmp_path / "run")
+    runner = opening(tmp_path / "run")
+    name(runner, runner.moment(), "m")
+    runner.step()
+    until(lambda: runner.error)
+    assert runner.report.pinned and in_library() == {"run": (0, ["m"], ())}
