@@ -1,0 +1,1 @@
+"""Maps from frames to better frames, learned without labels, for any model to use."""

@@ -1,0 +1,61 @@
+"""Where a row of a corpus stands: its utterance, its speaker, and the rows around it."""
+
+import numpy as np
+
+from engine.arrays import Ints, Rows
+from engine.features.features import Features
+
+
+def listed(features: Features, rows: Rows) -> Ints:
+    """Return the rows as an array of their numbers."""
+    return np.arange(*rows.indices(len(features.frames))) if isinstance(rows, slice) else rows
+
+
+def utterances_at(features: Features, rows: Ints) -> Ints:
+    """Return the utterance of each row."""
+    return np.searchsorted(features.offsets, rows, side="right") - 1
+
+
+def speakers_of(features: Features) -> Ints:
+    """Return the speaker of each utterance. Speakers who are not known count as one."""
+    unknown = np.zeros(len(features.offsets) - 1, np.int64)
+    return unknown if features.speakers is None else features.speakers
+
+
+def speakers_at(features: Features, rows: Ints) -> Ints:
+    """Return the speaker of each row."""
+    return speakers_of(features)[utterances_at(features, rows)]
+
+
+def taps(each_side: int, seconds: float, frame_rate: float) -> Ints:
+    """Return 0 and some offsets on each side of it, that many seconds apart and a frame or more."""
+    spacing = max(1.0, seconds * frame_rate)
+    return np.rint(np.arange(-each_side, each_side + 1) * spacing).astype(np.int64)
+
+
+def around(features: Features, rows: Ints, offsets: Ints) -> Ints:
+    """Return each row moved by each offset, but not out of its utterance: rows × offsets."""
+    utterances = utterances_at(features, rows)[:, None]
+    first, stop = features.offsets[utterances], features.offsets[utterances + 1]
+    return np.clip(rows[:, None] + offsets, first, stop - 1)
+
+
+def balanced_rows(features: Features, most: int, stretch: int, rng: np.random.Generator) -> Ints:
+    """Return up to `most` speech rows, in order, shared as equally as can be among the speakers.
+
+    They are drawn in stretches of `stretch` consecutive rows.
+    """
+    rows = np.flatnonzero(features.speech)
+    if len(rows) <= most:
+        return rows
+    firsts = np.flatnonzero(np.diff(rows // stretch, prepend=-1))
+    lengths = np.diff(firsts, append=len(rows))
+    speakers = speakers_at(features, rows[firsts])
+    shuffled = rng.permutation(len(firsts))
+    grouped = shuffled[np.argsort(speakers[shuffled], kind="stable")]
+    turns = np.empty(len(firsts), np.int64)
+    turns[grouped] = np.arange(len(firsts)) - np.searchsorted(speakers[grouped], speakers[grouped])
+    order = shuffled[np.argsort(turns[shuffled], kind="stable")]
+    taken = np.zeros(len(firsts), bool)
+    taken[order[np.cumsum(lengths[order]) <= most]] = True
+    return rows[np.repeat(taken, lengths)]
