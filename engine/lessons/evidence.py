@@ -42,7 +42,7 @@ def _run(power: int, frames: int | None, progress: Progress) -> Scene:
     if (power, frames) == (0, None):
         snapshot = demo.dpgmm.wait(progress)
     else:
-        task = f"Running the sampler on {frames or 'all'} frames, with α = {10.0**power:g}"
+        task = f"Running α = {10.0**power:,.{max(-power, 0)}f} on {frames or 'all'} frames"
         snapshot = demo.trained(
             "dpgmm", progress, task, alpha=10.0**power, frames=frames
         ).snapshot()

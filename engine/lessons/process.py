@@ -15,7 +15,7 @@ class ProcessSettings(Seeded):
 
     alpha = param.Number(3.0, bounds=(0.1, 100), label="α")
     discount = param.Number(0.0, bounds=(0, 0.9), label="Discount d")
-    frames = param.Integer(100, bounds=(1, MOST_FRAMES), label="Frames")
+    frames = param.Integer(100, bounds=(1, MOST_FRAMES), label="Frames n")
 
 
 def draw(alpha: float, discount: float, seed: int) -> tuple[Doubles, Doubles, Ints]:

@@ -64,8 +64,8 @@ const gridLines = (x, y, ticks, name = signed) =>
 
 /** The ellipse at two standard deviations. It holds 86% of a Gaussian. */
 function ellipse([first, second, mean], x, y, stroke, more = {}) {
-  const points = count(49).map((step) => {
-    const cos = 2 * Math.cos((step * Math.PI) / 24), sin = 2 * Math.sin((step * Math.PI) / 24)
+  const points = count(81).map((step) => {
+    const cos = 2 * Math.cos((step * Math.PI) / 40), sin = 2 * Math.sin((step * Math.PI) / 40)
     return [x, y].map((place, axis) => place(mean[axis] + cos * first[axis] + sin * second[axis]))
   })
   return line(points, stroke, 2.2, { fill: stroke, "fill-opacity": 0.08, "pointer-events": "none", ...more })

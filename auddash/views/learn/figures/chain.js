@@ -22,9 +22,10 @@ function exponential(log) {
   return `10<sup>${signed(Math.round(power))}</sup>`
 }
 
-function chainField({ points, phones }, picture, { named, data }) {
-  const proposal = picture?.proposal, sides = new Map(proposal?.rows.map((row, place) => [row, proposal.sides[place]]))
-  const sideColours = [LOOK.accent, LOOK.warm], faint = proposal ? 0.22 : 1, sizes = picture && unitSizes(picture)
+/** A still picture colours a proposal's points by their sides. A moving one would flash if it did. */
+function chainField({ points, phones }, picture, { named, data }, moving) {
+  const proposal = picture?.proposal, sides = new Map(moving ? [] : proposal?.rows.map((row, place) => [row, proposal.sides[place]]))
+  const sideColours = [LOOK.accent, LOOK.warm], faint = sides.size ? 0.22 : 1, sizes = picture && unitSizes(picture)
   const marks = points.map(([across, up], row) => {
     const x = ACROSS(across), y = UP(up), own = picture ? unitColour(picture.colours[picture.labels[row]]) : LOOK.muted
     const fill = sides.has(row) ? sideColours[sides.get(row)] : own, opacity = sides.has(row) ? 1 : faint
@@ -38,7 +39,7 @@ function chainField({ points, phones }, picture, { named, data }) {
     { class: data == "drawn" ? "canvas" : null },
     picture?.ellipses.map((each, unit) => ellipse(each, ACROSS, UP, unitColour(picture.colours[unit]), { opacity: faint * Math.min(1, 0.15 + sizes[unit] / FEW), class: "unit" })),
     marks,
-    proposal?.halves.map((each, side) => ellipse(each, ACROSS, UP, sideColours[side], proposal.kind == "split" ? DASHED : {})),
+    proposal?.halves.map((each, side) => ellipse(each, ACROSS, UP, sideColours[side], { ...(proposal.kind == "split" && DASHED), ...(moving && { "fill-opacity": 0 }) })),
     proposal && ellipse(proposal.union, ACROSS, UP, LOOK.ink, { "fill-opacity": 0, ...(proposal.kind == "merge" && DASHED) }),
     data == "drawn" && points.length > 0 && [
       rect(8, 8, 64, 28, "#fff", { rx: 5, stroke: LOOK.accent, "data-edit": "clear" }),

@@ -12,7 +12,7 @@ FIGURES.sampler = FIGURES.vowels = (stage) => {
       return stage.show([chainField(scene, null, settings), !scene.points.length && centred(SIDE / 2, SIDE / 2, "Draw here", { size: 28 })], hint)
     }
     stage.show(
-      [chainField(scene, picture, settings), chainStages(picture, settings.moves), chainGauge(picture.proposal), chainVisits(picture, settings.moves)],
+      [chainField(scene, picture, settings, !!pace), chainStages(picture, settings.moves), chainGauge(picture.proposal), chainVisits(picture, settings.moves)],
       scene.ended && !queue.length ? "That is enough iterations. Choose <b>Reseed</b> to start again." : chainCaption(picture, settings.moves),
     )
   }
@@ -39,6 +39,7 @@ FIGURES.sampler = FIGURES.vowels = (stage) => {
     for (const [action, name] of [["moves", "Play"], ["fast", "Fast"]]) {
       Object.assign(stage.button(action), { textContent: pace == action ? "Pause" : name, ariaPressed: pace == action })
     }
+    if (!pace && picture) show()
   }
 
   return {
