@@ -238,7 +238,6 @@ def alpha(me):
 
 def test_every_lesson(dashboard):
     app = dashboard()
-    app.press("Pause")
     app.go("Learn")
     me = Learner(app)
     for lesson in process, prior, sampler, drawing_and_its_link, frames, vowels, segments, abx, nmi:

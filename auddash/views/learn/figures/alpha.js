@@ -45,8 +45,8 @@ FIGURES.alpha = (stage) => ({
         strips,
       ],
       chosen.every(Boolean)
-        ? `α = ${tenTo(power)} adds <b>${signed(+(power * Math.LN10).toFixed(1))}</b> nats to every split.<br>A typical unit has
-           <b>${median(chosen[0])}</b> nats of evidence on ${names[0]}, and <b>${median(chosen[1])}</b> on ${names[1]}.`
+        ? `α = ${tenTo(power)} adds <b>${signed(+(power * Math.LN10).toFixed(1))}</b> nats to every split.<br>A typical unit's evidence is
+           <b>${median(chosen[0])}</b> on ${names[0]}, and <b>${median(chosen[1])}</b> on ${names[1]}.`
         : "",
     )
   },

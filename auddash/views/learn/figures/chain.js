@@ -19,7 +19,8 @@ function exponential(log) {
   if (log == null) return "0"
   const power = log / Math.LN10
   if (Math.abs(power) < 3) return (+(10 ** power).toPrecision(2)).toString()
-  return `10<sup>${signed(Math.round(power))}</sup>`
+  const [digit, carry] = (10 ** (power - Math.floor(power))).toExponential(0).split("e")
+  return `${digit == 1 ? "" : `${digit} × `}10<sup>${signed(Math.floor(power) + +carry)}</sup>`
 }
 
 /** A still picture colours a proposal's points by their sides. A moving one would flash if it did. */
