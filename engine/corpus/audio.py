@@ -16,6 +16,7 @@ from engine.errors import InputError
 _BLOCK = 1 << 16
 _MARGIN_SECONDS = 0.05  # more than the resampler's filter reaches
 _MP3_LEAD = 16 * 1152  # samples; an MP3 frame borrows bits from the frames before it
+_LONGEST_OGG_PAGE = 255 * 2048  # samples; libsndfile misses when it seeks into the last page
 _SYSTEM_ERROR = 2
 _LOUDEST = 32768.0  # float files are sometimes saved on the scale of 16-bit integers
 
@@ -93,6 +94,8 @@ def _mono(sound: Sound, utterance: Utterance, first: int, stop: int) -> Floats:
     try:
         lead = _MP3_LEAD if sound.format == "MP3" else 0
         start = max(min(first, sound.frames) - lead, 0) if sound.can_seek else 0
+        if sound.subtype == "VORBIS":
+            start = max(min(start, sound.frames - _LONGEST_OGG_PAGE), 0)
         if start:
             sound.seek(start)
         for skipped in range(start, first, _BLOCK):

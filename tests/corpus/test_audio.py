@@ -156,3 +156,9 @@ def test_every_real_sample_gives_its_sound(shared):
     for each in corpus.utterances:
         assert each.seconds == pytest.approx(soundfile.info(each.audio).duration)
         assert read_audio(each).any()
+
+
+def test_a_part_near_the_end_of_an_ogg_file_is_that_part_of_the_whole(demo):
+    for utterance in demo.utterances[::10]:
+        whole = read_audio(utterance)
+        assert np.array_equal(read_audio(utterance, len(whole) / 16000 - 0.2), whole[-3200:])
