@@ -90,8 +90,8 @@ def dashboard(corpus_or_run: Corpus | Run | AnyPath = DEMO) -> Dashboard:
     source = _source_of(
         corpus_or_run._on_disk() if isinstance(corpus_or_run, Run) else corpus_or_run
     )
-    server.check_exists(source)
-    if source.path != DEMO:  # the notebook may change its working folder
+    if source.path != DEMO and not source.parts:  # the notebook may change its working folder
+        server.check_exists(source)
         source = replace(source, path=str(absolute(source.path)))
     if _open is None or not _open._thread.is_alive():
         _open = Dashboard(source)

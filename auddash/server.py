@@ -43,7 +43,9 @@ def open_tab(source: Source) -> Viewable:
     if document is None or not access.is_owner(document.session_context):
         return visitor_page()
     document.theme = theme.PLOTS
-    shell = Shell(Tab(workbench.open_workbench(source)))
+    tab = Tab(workbench.open_workbench(source))
+    shell = Shell(tab)
+    document.on_session_destroyed(lambda _: tab.close())
     # Panel drops changes that are made after the browser has fetched the page, before it is ready.
     pn.state.onload(lambda: document.add_periodic_callback(shell.refresh, _POLL_MILLISECONDS))
     return shell.page

@@ -54,9 +54,9 @@ class Evaluation:
 
     @property
     def scores(self) -> Scores | None:
-        """The latest scores, unless they belong to a chain that was since reset."""
+        """The latest scores, unless the chain was since reset, or has returned to before them."""
         scores, report = self._scores, self._runner.report
-        return scores if scores and report and scores.report.chain == report.chain else None
+        return scores if scores and report and _led_to(scores.report, report) else None
 
     @property
     def curve(self) -> NmiCurve:
@@ -138,18 +138,25 @@ class Evaluation:
         while True:
             progress("", 0)
             report = self._runner.report
-            if report is None or report is seen or time.monotonic() < rest_until:
+            if report is None or report.snapshot is seen or time.monotonic() < rest_until:
                 time.sleep(0.1)
                 continue
             probe = probe or NmiProbe.of(report.speech)
             if probe is None:
                 return
-            began, seen = time.thread_time(), report
+            began, seen = time.thread_time(), report.snapshot
             if self._curve.chain != report.chain:
                 self._curve = NmiCurve(report.chain, [], probe.sampled)
-            iteration = {"iteration": report.snapshot.status.iteration}
-            self._curve.points.append(probe.nmis(report.snapshot) | iteration)
+            iteration, points = report.snapshot.status.iteration, self._curve.points
+            while points and (points[-1]["iteration"] or 0) >= iteration:  # it has gone back
+                points.pop()
+            points.append(probe.nmis(report.snapshot) | {"iteration": iteration})
             rest_until = time.monotonic() + (time.thread_time() - began) / _NMI_SHARE_OF_TIME
+
+
+def _led_to(earlier: Report, now: Report) -> bool:
+    last = slice(earlier.snapshot.status.iteration - 1, earlier.snapshot.status.iteration)
+    return earlier.chain == now.chain and earlier.trace[last] == now.trace[last]
 
 
 def _record(report: Report, kind: Literal["units", "abx"], scores: dict[str, Any]) -> None:

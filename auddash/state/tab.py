@@ -8,38 +8,39 @@ import panel as pn
 import param
 
 from auddash.state.evaluation import Evaluation
+from auddash.state.listener import Listener
+from auddash.state.names import Names
 from auddash.state.workbench import Bench, Workbench
-from engine.errors import describe
+from engine.errors import InputError, describe
 from engine.evaluation.options import SpeakerCondition
 from engine.evaluation.triplets import Triplet
 from engine.evaluation.wording import counted
-from engine.models.protocol import SILENCE_UNIT, Snapshot
-from engine.runs.examples import Stretch, find_examples, frames_of, sound_of
-from engine.runs.excerpt import OTHERS, Excerpt
+from engine.runs.catalogue import Catalogue
+from engine.runs.examples import Stretch, clips_of, find_examples, frames_of
+from engine.runs.excerpt import Span, Track
 from engine.runs.runner import Report, Runner
 from engine.runs.scoring import AbxTest
 
-_CONTEXT_SECONDS = 0.3
-
-
-def unit_name(snapshot: Snapshot, unit: int) -> str:
-    """Return what a unit is called on the page."""
-    special = {SILENCE_UNIT: "Silence", OTHERS: "All other units"}
-    return special.get(unit) or f"Unit {snapshot.name(unit)}"
+PANELS = ("Units", "Map", "Matches")
 
 
 class Tab(param.Parameterized):
     """The views read this and the workbench, and change things only through their methods."""
 
     page = param.String("Discover")
+    panel: str = param.Selector(default=PANELS[0], objects=list(PANELS), doc="Of the Listen page.")
     utterance = param.Integer(0, doc="Its index in the corpus.")
-    moment = param.Number(0.0, doc="Seconds into it: says which part of a long one is shown.")
+    span: Any = param.Parameter(
+        None, doc="The `Span` that is selected, in seconds in the recording."
+    )
+    visits = param.Integer(0, doc="Counts jumps, so that the same place can be gone to twice.")
     unit = param.Integer(None, doc="The id of the unit that was last clicked.")
-    examples = param.List(doc="The stretches that were found for it.")
+    looking_back = param.Integer(None, doc="The earlier iteration that is shown, if one is.")
+    acted = param.Event(doc="Something was done that the views should show at once.")
     caption = param.String(doc="What was last played, or why it could not be.")
     triplet = param.Parameter(None, doc="The ABX triplet that is open.")
     failure = param.String(doc="Why the last click came to nothing.")
-    sound = param.Array(None, doc="The samples that were last played.")
+    sound = param.Parameter(None, doc="The samples that were last played, or a list of clips.")
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -48,6 +49,7 @@ class Tab(param.Parameterized):
         """The corpus that the views show."""
         self.report: Report | None = None
         """The iteration that the views show."""
+        self._listener: Listener | None = None
         self._turns = 0
         self._drawn: tuple[AbxTest, tuple[str, str], SpeakerCondition, int] | None = None
 
@@ -63,6 +65,22 @@ class Tab(param.Parameterized):
         assert self.bench
         return self.bench.evaluation
 
+    @property
+    def listener(self) -> Listener:
+        """What the Listen page has worked out of the present chain."""
+        self._listener = self._listener or Listener(self.runner)
+        return self._listener
+
+    def names(self, report: Report) -> Names:
+        """Return what the units of some iteration of the open run are called."""
+        return Names(report.snapshot, self.runner.notes_for(report))
+
+    def close(self) -> None:
+        """Stop the tab's own background work."""
+        if self._listener:
+            self._listener.close()
+        self._listener = None
+
     def poll(self) -> None:
         """Move on to the latest iteration, and drop what belonged to an earlier chain or corpus."""
         self.workbench.poll()
@@ -72,64 +90,93 @@ class Tab(param.Parameterized):
         before, self.report = self.report, self.runner.report
         with param.parameterized.discard_events(self):  # the caller refreshes the views next
             if bench is not self.bench:
-                self.param.update(utterance=0, moment=0.0)
+                self.param.update(utterance=0, span=None)
             if before and self.report and (bench, before.chain) != (self.bench, self.report.chain):
                 self._turns += 1
-                self.param.update(unit=None, examples=[], caption="", failure="")
+                self.param.update(unit=None, looking_back=None, caption="", failure="")
+                self.close()
+            if self.page != "Discover":
+                self.looking_back = None
+        if self.looking_back is not None:
+            distances = {
+                abs(each.snapshot.status.iteration - self.looking_back): each
+                for each in self.runner.history
+            }
+            self.report = distances[min(distances)] if distances else self.report
         scores = self.evaluation.scores
         if self._drawn and self._drawn[0] is not (scores and scores.test):
             self._drawn, self.triplet = None, None
 
     def turn(self, step: int) -> None:
-        """Select the next excerpt or, for a step of −1, the last."""
+        """Select the next utterance or, for a step of −1, the last."""
         assert self.report
-        shown = Excerpt.around(self.report.speech, self.utterance, self.moment)
-        utterance, moment = shown.neighbour(step)
-        self.param.update(utterance=utterance, moment=moment)
+        self.go((self.utterance + int(step)) % len(self.report.speech.corpus.utterances))
+
+    def seek(self, query: str) -> None:
+        """Select the utterance with this id, or else the next that has these words."""
+        assert self.report
+        found = Catalogue.of(self.report.speech).search(query)
+        if not found:
+            raise InputError(f"no utterance's name, speaker or text has {query!r}")
+        named = [each for each in found if each.id == query.strip()]
+        later = [each for each in found if each.utterance > self.utterance]
+        self.go((named or later or found)[0].utterance)
+
+    def go(self, utterance: int, span: Span | None = None) -> None:
+        """Show an utterance, with nothing selected or with a span."""
+        self.param.update(utterance=utterance, span=span, visits=self.visits + 1)
+
+    def visit(self, stretch: Stretch) -> None:
+        """Show a stretch in its utterance, and select it."""
+        assert self.report
+        origin = self.report.speech.corpus.utterances[stretch.utterance].start
+        track = Track.of(self.report.speech, stretch.utterance)
+        self.go(stretch.utterance, track.clipped(origin + stretch.start, origin + stretch.end))
 
     def attempt(self, work: Callable[[], None]) -> None:
         """Do something quick, and show why if it fails."""
+        self.failure = ""
         try:
             work()
         except Exception as error:
             self.failure = describe(error)
+        self.param.trigger("acted")
 
     def play_unit(
-        self, unit: int, *, of: Report | None = None, within: tuple[str, str] | None = None
+        self,
+        unit: int,
+        *,
+        of: Report | None = None,
+        within: tuple[str, str] | None = None,
+        then: int | None = None,
     ) -> None:
         """Select a unit and play examples of it, as it is in `of` or else in the shown iteration.
 
-        `within` limits them to one phone or speaker, as in `("phone", "a")`.
+        `within` limits them to one phone or speaker, as in `("phone", "a")`, and `then` to those
+        before another unit, which is played too.
         """
         report = of or self.report
         assert report
-        speech, name = report.speech, unit_name(report.snapshot, unit)
+        speech, name = report.speech, self.names(report).long(unit)
         name += f", {within[0]} {within[1]}" if within else ""
-        self.param.update(unit=unit, examples=[], caption=f"{name}…")
+        name += "" if then is None else f", then {self.names(report).short(then)}"
+        self.param.update(unit=unit, caption=f"{name}…")
 
         def find() -> dict[str, Any]:
             among = frames_of(speech, *within) if within else None
-            examples = find_examples(report.snapshot, speech, unit, among=among)
+            examples = find_examples(report.snapshot, speech, unit, among=among, then=then)
             if not examples:
-                return {
-                    "caption": f"{name} is no frame's most likely unit: there is nothing to play"
-                }
+                return {"caption": f"{name}: there is no such segment to play"}
             speakers = {speech.corpus.utterances[each.utterance].speaker for each in examples}
             counts = counted(len(examples), "segment"), counted(len(speakers), "speaker")
             caption = f"{name}: {counts[0]} from {counts[1]}"
-            return {"examples": examples, "caption": caption} | self._sound(examples)
+            return {"caption": caption} | self._sound(examples)
 
         self._in_background(find)
 
     def play(self, stretches: Sequence[Stretch]) -> None:
         """Play some stretches, one after another."""
         self._in_background(lambda: self._sound(stretches))
-
-    def visit(self, example: int) -> None:
-        """Show where one of the examples lies, and play it alone and then in context."""
-        for stretch in self.examples[example : example + 1]:
-            self.param.update(utterance=stretch.utterance, moment=stretch.start)
-            self.play([stretch, stretch.widened(_CONTEXT_SECONDS)])
 
     def open_triplet(
         self, pair: tuple[str, str], speakers: SpeakerCondition, seed: int = 0
@@ -162,7 +209,7 @@ class Tab(param.Parameterized):
         corpus = self.report.speech.corpus
         if not corpus.has_audio:
             return {"caption": "These features came without audio, so there is nothing to play"}
-        return {"sound": sound_of(corpus, stretches)}
+        return {"sound": clips_of(corpus, stretches)}
 
     def _in_background(self, work: Callable[[], dict[str, Any]]) -> None:
         """Set the parameters that `work` returns, unless a later click has come meanwhile."""

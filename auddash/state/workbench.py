@@ -10,17 +10,20 @@ from platformdirs import user_downloads_path
 
 from auddash.state.evaluation import Evaluation
 from engine.corpus.corpus import Source
+from engine.corpus.files import DEMO, absolute
 from engine.features.settings import FrontEndSettings
 from engine.progress import Progress
 from engine.runs import starting, store
 from engine.runs.folders import data_folder, dated_folder, is_run
 from engine.runs.jobs import Job
 from engine.runs.outcome import Outcome
-from engine.runs.runner import Runner
+from engine.runs.runner import Report, Runner
 from engine.runs.training import Training
 
 FIRST_PACE = 5.0
 """Iterations a second: slow enough to watch the first units split."""
+
+PHONE_LIKE = "phoneloop"
 
 _open: dict[Source, "Workbench"] = {}
 
@@ -55,7 +58,16 @@ class Workbench:
         self._exporting: Job | None = None
         self.recordings: Path | None = None
         """Where the microphone's takes go, once there is one."""
+        self.kind = PHONE_LIKE
+        """The model that a corpus of the user's own starts with, when it is opened on the page."""
+        self.offers_phones = False
+        """Whether the user has yet to choose a model for a corpus named on the command line."""
         self._closing: list[Job] = []
+
+    @property
+    def _report(self) -> Report:
+        assert self.current and self.current.runner.report
+        return self.current.runner.report
 
     @property
     def task(self) -> tuple[str, float] | None:
@@ -65,12 +77,35 @@ class Workbench:
             return f"Opening {self.opening.label}. {task}", fraction
         return self._exporting.task if self._exporting else None
 
-    def open(self, source: Source, front_end: FrontEndSettings | None = None) -> None:
-        """Start to read a corpus, or a run, in the background."""
+    def open(
+        self, source: Source, front_end: FrontEndSettings | None = None, kind: str | None = None
+    ) -> None:
+        """Start to read a corpus, for a chain of some model, or a run, in the background."""
         chosen = front_end.to_dict() if front_end else {}
-        self._start(source.path, lambda p: starting.begin_or_resume(source, chosen, progress=p))
+        self._start(
+            source.path, lambda p: starting.begin_or_resume(source, kind, chosen, progress=p)
+        )
 
-    def reopen(self, run: Path, *, corpus: str = "", fork: bool = False) -> None:
+    def add(self, source: Source) -> None:
+        """Start a new chain on the open corpus and another together."""
+        report = self._report
+        own = report.speech.corpus.source
+        parts = [part for _, part in own.parts] or [own]
+        self.open(Source.joined(*parts, source), report.speech.front_end.settings, self.kind)
+
+    def begin(
+        self, kind: str | None = None, *, recipe: str | None = None, prior_from: Path | None = None
+    ) -> None:
+        """Start a new chain on the open corpus: of a model, by a recipe, or with a run as prior."""
+        speech = self._report.speech
+        self._start(
+            speech.corpus.name,
+            lambda p: starting.begin(
+                speech, kind, {}, recipe=recipe, prior_from=prior_from, progress=p
+            ),
+        )
+
+    def reopen(self, run: Path, *, corpus: Source | None = None, fork: bool = False) -> None:
         """Start to open a run, on its own corpus or another, or a copy of it."""
         own = self.current.runner if self.current else None
         if not (
@@ -84,7 +119,7 @@ class Workbench:
         def start(progress: Progress) -> Training:
             if own:  # its last iterations may not be on disk yet
                 own.wait_until_saved(progress)
-            return starting.reopen(run, Source(corpus), progress=progress)
+            return starting.reopen(run, corpus or Source(""), progress=progress)
 
         runner = self._start(run, start)
         if fork:
@@ -92,8 +127,7 @@ class Workbench:
 
     def import_units(self, units: Path, frame_rate: float | None) -> None:
         """Start to make a run of another system's units of the open corpus, and to open it."""
-        assert self.current and self.current.runner.report
-        corpus = self.current.runner.report.speech.corpus
+        corpus = self._report.speech.corpus
         source = replace(corpus.source, features=None, frame_rate=frame_rate)
 
         def start(progress: Progress) -> Training:
@@ -129,7 +163,7 @@ class Workbench:
             self._exporting.cancel()
             self._closing.append(self._exporting)
         self.opening = self._exporting = self.failure = None
-        self.news = ""
+        self.news, self.offers_phones = "", False
 
     def poll(self) -> None:
         """Turn to the new corpus if it is ready, and take note of what has ended."""
@@ -144,6 +178,7 @@ class Workbench:
 
     def _start(self, path: str | Path, start: Callable[[Progress], Training]) -> Runner:
         self._discard(self.opening)
+        self.offers_phones = False
         self.last_run = Path(path).resolve() if is_run(Path(path)) else self.last_run
         runner = Runner(start, pace=self.current.runner.pace if self.current else FIRST_PACE)
         self.opening, self.failure = Bench(Path(path).name, runner, Evaluation(runner)), None
@@ -168,6 +203,7 @@ def open_workbench(source: Source) -> Workbench:
     workbench.poll()
     if not (workbench.current or workbench.opening):
         workbench.open(source)
+        workbench.offers_phones = source.path != DEMO and not is_run(absolute(source.path))
     return workbench
 
 

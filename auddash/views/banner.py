@@ -1,8 +1,15 @@
 """The strip beneath the header: how far opening or exporting has come, or how it ended."""
 
 from auddash.state.tab import Tab
+from auddash.state.workbench import PHONE_LIKE
 from auddash.views import text, theme
 from auddash.views.view import View
+from engine.models.registry import DEFAULT_MODEL, MODELS
+
+_OFFER = (
+    "This is the paper's DPGMM, which labels each frame by itself. "
+    "The phone loop finds fewer units, as long as phones."
+)
 
 
 class Banner(View):
@@ -14,19 +21,35 @@ class Banner(View):
         self._button = theme.button(
             "", self._dismiss, sizing_mode=None, width=80, margin=(0, 0, 0, 16)
         )
-        row = theme.bar(self._status.pane, self._button)
+        self._offer = theme.button(
+            "Find phone-like units",
+            self._take_offer,
+            sizing_mode=None,
+            width=170,
+            variant="contained",
+        )
+        row = theme.bar(self._status.pane, self._offer, self._button)
         self.layout = theme.card(row, grow=None, sizing_mode="stretch_width", visible=False)
 
     def refresh(self) -> None:
         tab, workbench = self.tab, self.tab.workbench
         task = workbench.task
         failure = workbench.failure or (tab.bench and tab.runner.failure) or tab.failure
-        self.layout.visible = bool(task or failure or workbench.news)
-        self._button.label = "Cancel" if task else "Dismiss"
+        said = task or failure or workbench.news
+        offers = workbench.offers_phones and tab.bench and tab.runner.kind == DEFAULT_MODEL
+        self._offer.visible = bool(offers and not said and tab.page == "Discover")
+        self.layout.visible = bool(said) or self._offer.visible
+        self._button.label = "Cancel" if task else "Dismiss" if said else "Keep it"
         if task:
             self._status.show(text.meter(*task))
+        elif failure:
+            self._status.show(text.warning(failure))
         else:
-            self._status.show(text.warning(failure) if failure else text.paragraph(workbench.news))
+            self._status.show(text.paragraph(workbench.news or _OFFER))
+
+    def _take_offer(self) -> None:
+        self.tab.workbench.offers_phones = False
+        self.tab.runner.reset(PHONE_LIKE, MODELS[PHONE_LIKE].settings())
 
     def _dismiss(self) -> None:
         self.tab.workbench.cancel()

@@ -13,9 +13,12 @@ from auddash.views import text, theme
 from auddash.views.view import View
 from engine.models.protocol import Dial
 from engine.models.registry import MODELS
+from engine.runs.recipes import RECIPES
 
 _PACES = {"1 a second": 1.0, "2 a second": 2.0, "5 a second": 5.0, "20 a second": 20.0}
 _PACES |= {"full speed": math.inf}
+_RECIPE = "recipe "
+_FIRST = "units", "seed"  # the other settings that start a new chain come last
 
 
 class Controls(View):
@@ -25,17 +28,20 @@ class Controls(View):
         super().__init__(tab)
         runner = tab.runner
         self._sliders: dict[str, pmui.DiscreteSlider] = {}
-        self._inputs: dict[str, pmui.IntInput] = {}
+        self._inputs: dict[str, Any] = {}
         self._model = pmui.Select(
-            label="Model",
-            options={kind.label: name for name, kind in MODELS.items()},
-            value=self.report.kind,
+            label="Model or recipe",
+            options={kind.label: name for name, kind in MODELS.items()}
+            | {f"Recipe: {recipe.label}": _RECIPE + name for name, recipe in RECIPES.items()},
+            value=self._chosen(),
             size="small",
             sizing_mode="stretch_width",
             margin=(8, 0, 4, 0),
         )
         self._model.param.watch(self._choose_model, "value")
         self._fixed = pn.Row(sizing_mode="stretch_width", margin=0)
+        self._more = pn.Column(sizing_mode="stretch_width", margin=0)
+        self._about = text.Text(css_classes=["model-about"])
         self._live = pn.Column(sizing_mode="stretch_width", margin=0)
         self._pace = _slider("Pace", "pace", _PACES, runner.pace, runner.set_pace)
         buttons = theme.bar(
@@ -44,19 +50,34 @@ class Controls(View):
         )
         help_ = text.block(text.small("The most iterations to take, so that you can watch."))
         self.layout = theme.card(
-            self._model, self._fixed, buttons, self._live, self._pace, help_, width=290
+            *(self._model, self._fixed, buttons, self._about.pane),
+            *(self._live, self._pace, help_, self._more),
+            width=290,
         )
 
     def refresh(self) -> None:
         report, runner = self.report, self.tab.runner
-        if self.is_new("kind", report.kind):
+        if self.is_new("kind", report.kind, list(report.dials)):
             self._make_settings()
+        self._about.show(*map(text.small, self._remarks()))
         values = runner.settings.to_dict()
-        if self.is_new("values", runner.kind, values, runner.pace):  # as when another tab sets one
-            self._model.value, self._pace.value = runner.kind, runner.pace
+        if self.is_new("values", self._chosen(), values, runner.pace):  # as by another tab
+            self._model.value, self._pace.value = self._chosen(), runner.pace
             for name, widget in (self._sliders | self._inputs).items():
                 if values.get(name) is not None:
                     widget.value = min(values[name], max(getattr(widget, "values", [math.inf])))
+
+    def _chosen(self) -> str:
+        """Return the recipe or else the model, counting one that is on its way."""
+        kind, recipe = self.tab.runner.kind, self.report.provenance.recipe
+        return _RECIPE + recipe if recipe in RECIPES and RECIPES[recipe].kind == kind else kind
+
+    def _remarks(self) -> list[str]:
+        learned, prior = self.report.snapshot.learned(), self.report.provenance.prior
+        inferred = ", ".join(f"{name} {value:.3g}" for name, value in learned.items())
+        return [f"Inferred: {inferred}"] * bool(learned) + (
+            [f"Prior: {prior.name}"] if prior else []
+        )
 
     def _make_settings(self) -> None:
         runner, dials = self.tab.runner, self.report.dials
@@ -77,32 +98,56 @@ class Controls(View):
             for name, slider in self._sliders.items()
             for part in (slider, text.block(text.small(settings.help(name))))
         ]
-        fixed = [name for name in ("units", "seed") if name in settings.param]
+        fixed = [name for name in settings().to_dict() if name not in settings.live]
         self._inputs = {name: self._input(settings.param[name]) for name in fixed}
-        self._fixed.objects = list(self._inputs.values())
+        self._fixed.objects = [self._inputs[name] for name in _FIRST if name in fixed]
+        self._more.objects = [
+            part
+            for name in fixed
+            if name not in _FIRST
+            for part in (self._inputs[name], text.block(text.small(settings.help(name))))
+        ]
 
-    def _input(self, setting: Any) -> pmui.IntInput:
+    def _input(self, setting: Any) -> Any:
         runner, name = self.tab.runner, setting.name
 
         def reset(event: param.parameterized.Event) -> None:
-            if event.new is not None and event.new != getattr(runner.settings, name, event.new):
-                runner.reset(settings=runner.settings.changed(**{name: event.new}))
+            value = (event.new or None) if setting.allow_None else event.new  # 0 stands for unset
+            if event.new is not None and value != getattr(runner.settings, name, value):
+                self.tab.attempt(
+                    lambda: runner.reset(settings=runner.settings.changed(**{name: value}))
+                )
 
-        widget = pmui.IntInput(
-            label=setting.label,
-            value=getattr(runner.settings, name, setting.default),
-            start=setting.bounds[0],
-            end=setting.bounds[1],
-            size="small",
-            sizing_mode="stretch_width",
-            margin=(8, 6, 4, 0) if name == "units" else (8, 0, 4, 0),
-            sx={"& input": {"padding": "6px 0"}},
-        )
+        usual = {
+            "label": setting.label,
+            "value": getattr(runner.settings, name, setting.default),
+            "size": "small",
+            "sizing_mode": "stretch_width",
+            "margin": (8, 6, 4, 0) if name == _FIRST[0] else (8, 0, 4, 0),
+        }
+        widget: Any
+        if isinstance(setting, param.Boolean):
+            widget = pmui.Switch(**usual)
+        else:
+            field = pmui.IntInput if isinstance(setting, param.Integer) else pmui.FloatInput
+            look = {"& input": {"padding": "6px 0"}}
+            widget = field(
+                start=0 if setting.allow_None else setting.bounds[0],
+                end=setting.bounds[1],
+                sx=look,
+                **usual,
+            )
         widget.param.watch(reset, "value")
         return widget
 
     def _choose_model(self, event: param.parameterized.Event) -> None:
-        if event.new != self.tab.runner.kind:
+        if event.new == self._chosen():
+            return
+        if event.new.startswith(_RECIPE):
+            self.tab.workbench.begin(recipe=event.new.removeprefix(_RECIPE))
+        elif self._chosen().startswith(_RECIPE):  # its front end goes with it
+            self.tab.workbench.begin(event.new)
+        else:
             self.tab.runner.reset(event.new, MODELS[event.new].settings())
 
 

@@ -7,9 +7,9 @@ from auddash.views.reading import Reading
 from auddash.views.run_list import RunList
 from auddash.views.run_tools import RunTools
 from auddash.views.summary import Summary
+from auddash.views.timeline.timeline import Timeline
 from auddash.views.utterances import UtteranceTable
 from auddash.views.view import View
-from auddash.views.waveform import Waveform
 
 
 class CorpusPage(View):
@@ -18,7 +18,8 @@ class CorpusPage(View):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         about = theme.column(self.add(Summary(tab)), self.add(Reading(tab)), grow=2)
-        sound = theme.column(self.add(UtteranceTable(tab)), self.add(Waveform(tab)), grow=3)
+        timeline = Timeline(tab, ("waveform", "speech", "tiers"))
+        sound = theme.column(self.add(UtteranceTable(tab)), self.add(timeline), grow=3)
         self.layout = theme.row(self.add(Opener(tab)), about, sound)
 
 

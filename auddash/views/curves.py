@@ -13,7 +13,7 @@ from auddash.views.download import csv_button
 from auddash.views.view import View
 from engine.evaluation.meanings import MEANINGS
 from engine.models.registry import KINDS
-from engine.runs.trace import changes
+from engine.runs.trace import TraceRow, changes
 
 Point = TypeVar("Point")
 
@@ -34,6 +34,7 @@ class Curve(View):
         self._marks = ColumnDataSource({"x": [], "y": [], "text": []}, name=f"{name}-marks")
         self._changes: list[tuple[int, str]] = []
         self._read = 0
+        self._trace: list[TraceRow] = []
         self.plot.vspan("x", source=self._marks, line_color=theme.WARM, line_dash="dotted")
         self.plot.text(
             source=self._marks,
@@ -50,7 +51,7 @@ class Curve(View):
         room = (high - low) or 1
         low, high = low - 0.04 * room * (low != 0), high + room * (0.4 if self._changes else 0.1)
         self.source.data = data
-        self.plot.x_range.update(start=0, end=max(20, self.report.snapshot.status.iteration) * 1.02)
+        self.plot.x_range.update(start=0, end=max(20, len(self.report.trace)) * 1.02)
         self.plot.y_range.update(start=low, end=high)
         levels = np.arange(len(self._changes)) % _MARK_LEVELS
         self._marks.data = {
@@ -60,8 +61,8 @@ class Curve(View):
         }
 
     def _read_changes(self) -> None:
-        if self.is_new("chain", self.report.chain):
-            self._changes, self._read = [], 0
+        if self.report.trace is not self._trace:
+            self._changes, self._read, self._trace = [], 0, self.report.trace
         rows, settings = self.report.trace[self._read :], KINDS[self.report.kind].settings
         for before, after in pairwise(rows):
             if changed := changes(before, after):
@@ -73,9 +74,9 @@ class Curve(View):
 class TraceCurve(Curve):
     """One column of the trace."""
 
-    def __init__(self, tab: Tab, column: str, title: str, y_label: str, form: str) -> None:
+    def __init__(self, tab: Tab, column: str, y_label: str, form: str) -> None:
         super().__init__(tab, column, y_label)
-        self._column, self._title, self._form = column, title, form
+        self._column, self._form = column, form
         self.source.data = {"x": [], "y": []}
         line = self.plot.line(source=self.source, line_color=theme.ACCENT, line_width=2)
         theme.hover(self.plot, line, f"@y{{0,0.[00]}} {y_label} at iteration @x", mode="vline")
@@ -86,7 +87,8 @@ class TraceCurve(Curve):
             return
         rows = thinned(self.report.trace[: self.report.snapshot.status.iteration])
         values = [getattr(row, self._column) for row in rows]
-        self.title.show(text.heading(self._title, self._form.format(values[-1]) if rows else ""))
+        title = "Unit count" if self._column == "units" else KINDS[self.report.kind].objective
+        self.title.show(text.heading(title, self._form.format(values[-1]) if rows else ""))
         data = {"x": np.array([row.iteration for row in rows], "i4"), "y": np.array(values, "f4")}
         low = 0 if self._column == "units" else min(values, default=0)
         self.draw(data, low, max(values, default=1))

@@ -60,6 +60,8 @@ class Dropper(JSComponent):
             if step == "end":
                 inside = list(folder.iterdir())
                 only_a_folder = len(inside) == 1 and inside[0].is_dir()
-                workbench.open(Source(str(inside[0] if only_a_folder else folder)))
+                workbench.open(
+                    Source(str(inside[0] if only_a_folder else folder)), kind=workbench.kind
+                )
             elif folder != workbench.recordings:  # copies, half made
                 shutil.rmtree(folder, ignore_errors=True)

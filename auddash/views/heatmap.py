@@ -61,6 +61,7 @@ class Heatmap:
         tip = f"{axes[0]}: $y{{rows}}<br>{axes[1]}: $x{{columns}}<br>{axes[2]}: @image{{custom}}"
         theme.hover(plot, image, tip, formatters={"$x": names, "$y": names, "@image": share})
         plot.on_event(Tap, self._tap)
+        self.pointer = theme.Pointer(plot)
         self.pane = theme.pane(plot, clickable=True)
 
     def show(self, values: Doubles, rows: Sequence[str], columns: Sequence[str]) -> None:

@@ -5,15 +5,19 @@ from pathlib import Path
 import panel_material_ui as pmui
 
 from auddash.state.tab import Tab
+from auddash.state.workbench import PHONE_LIKE
 from auddash.views import text, theme
 from auddash.views.dropper import Dropper
 from auddash.views.picker import Picker
 from auddash.views.view import View
 from engine.corpus.corpus import Source
 from engine.corpus.files import DEMO, absolute
+from engine.models.registry import DEFAULT_MODEL
 from engine.runs.folders import subfolders
 
 _MOST_FOLDERS = 500
+_AIMS = {"Phone-like units (the phone loop)": PHONE_LIKE, "The paper's DPGMM": DEFAULT_MODEL}
+_TIGHT = {"& .MuiRadio-root": {"padding": "3px 6px"}, "& .MuiTypography-root": {"fontSize": "13px"}}
 
 
 class Opener(View):
@@ -35,15 +39,31 @@ class Opener(View):
             margin=0,
             on_click=lambda _: tab.workbench.open(Source(DEMO)),
         )
+        self._kind = pmui.RadioBoxGroup(
+            options=_AIMS, value=tab.workbench.kind, size="small", margin=(2, 4), sx=_TIGHT
+        )
+        self._kind.param.watch(lambda event: setattr(tab.workbench, "kind", event.new), "value")
+        add = theme.button(
+            "Add it to the open corpus",
+            lambda: tab.attempt(lambda: tab.workbench.add(Source(typed_path(self._path)))),
+            variant="text",
+            visible=tab.report is not None,
+        )
         self.layout = theme.card(
             theme.bar(text.block(text.heading("Open a corpus")), demo),
-            text.block(text.small("A folder of recordings, or a run. It starts a new chain.")),
+            text.block(text.small("A folder of recordings, or a run. In recordings, find:")),
+            self._kind,
             theme.bar(self._path, open_),
             self._folders,
+            add,
             Dropper(tab.workbench),
             width=290,
         )
         self._enter(str(Path.cwd()))
+
+    def refresh(self) -> None:
+        if self.is_new("kind", self.tab.workbench.kind):  # as when another tab sets it
+            self._kind.value = self.tab.workbench.kind
 
     def _enter(self, folder: str) -> None:
         self._path.param.update(value=folder, value_input=folder)
@@ -54,7 +74,7 @@ class Opener(View):
         self._folders.rows = [(str(folder.parent), "↑ up"), *inside]
 
     def _open(self, _: object) -> None:
-        self.tab.workbench.open(Source(typed_path(self._path)))
+        self.tab.workbench.open(Source(typed_path(self._path)), kind=self._kind.value)
 
 
 def typed_path(field: pmui.TextInput) -> str:

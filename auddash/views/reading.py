@@ -14,6 +14,7 @@ from engine.corpus.corpus import SPEAKER_ORIGINS, Corpus, Source
 from engine.corpus.files import DEMO, absolute, demo_folder
 from engine.corpus.formats.annotation import TierKind
 from engine.features.settings import FrontEndSettings
+from engine.models.registry import MODELS
 
 _MOST_TIERS = 40
 _MOST_CHOICES = 6000
@@ -97,7 +98,8 @@ class Reading(View):
         return source, FrontEndSettings(**{name: step.value for name, step in self._steps.items()})
 
     def _reopen(self, _: object) -> None:
-        self.tab.workbench.open(*self._chosen())
+        kind = self.report.kind
+        self.tab.workbench.open(*self._chosen(), kind if kind in MODELS else None)
 
 
 def _entries(corpus: Corpus) -> list[str]:

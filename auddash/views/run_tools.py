@@ -1,4 +1,4 @@
-"""Applying a run to other recordings, and importing another system's units."""
+"""Bringing a run to other recordings, and importing another system's units."""
 
 import panel_material_ui as pmui
 
@@ -7,6 +7,7 @@ from auddash.views import text, theme
 from auddash.views.opener import typed_path
 from auddash.views.run_list import RunList
 from auddash.views.view import View
+from engine.corpus.corpus import Source
 from engine.corpus.files import absolute
 
 
@@ -28,23 +29,42 @@ class RunTools(View):
             "Import units of the open corpus: JSON Lines, .km, CTM or .npy. "
             "Their frame rate is found if you leave it out."
         )
+        self._transfers = theme.bar(
+            theme.button("Use as it is", self._use_directly),
+            theme.button("Use as the prior", self._use_as_prior),
+        )
+        transfer = "Bring the selected run, of another language perhaps, to the open corpus."
         parts = [
             text.block(text.small(applying)),
             theme.bar(self._folder, self._apply),
+            text.block(text.small(transfer)),
+            self._transfers,
             text.block(text.small(importing)),
             theme.bar(self._units, self._rate, self._importer),
         ]
         self.layout = theme.card(
-            *parts[: 4 if tab.report else 2], grow=None, sizing_mode="stretch_width"
+            *parts[: None if tab.report else 2], grow=None, sizing_mode="stretch_width"
         )
 
     def refresh(self) -> None:
         self._apply.disabled = self._runs.selected is None or not typed_path(self._folder)
+        for button in self._transfers:
+            button.param.update(disabled=self._runs.selected is None)
         self._importer.disabled = not typed_path(self._units)
 
     def _apply_run(self) -> None:
         if self._runs.selected:
-            self.tab.workbench.reopen(self._runs.selected, corpus=typed_path(self._folder))
+            self.tab.workbench.reopen(self._runs.selected, corpus=Source(typed_path(self._folder)))
+
+    def _use_directly(self) -> None:
+        if self._runs.selected:
+            self.tab.workbench.reopen(self._runs.selected, corpus=self.report.speech.corpus.source)
+            self.tab.page = "Discover"
+
+    def _use_as_prior(self) -> None:
+        if self._runs.selected:
+            self.tab.workbench.begin(prior_from=self._runs.selected)
+            self.tab.page = "Discover"
 
     def _import(self) -> None:
         typed = (self._rate.value_input or "").strip().replace(",", ".")

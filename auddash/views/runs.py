@@ -1,12 +1,14 @@
 """The Runs page: the list of runs, and a comparison of those that are ticked."""
 
 from auddash.state.comparison import Comparison
+from auddash.state.names import Names
 from auddash.state.tab import Tab
 from auddash.views import theme
 from auddash.views.compare import ComparedCurve, ComparedTable
 from auddash.views.run_list import RunList
 from auddash.views.run_tools import RunTools
-from auddash.views.stacked import StackedTiers
+from auddash.views.timeline.layers import Layer
+from auddash.views.timeline.timeline import Timeline
 from auddash.views.view import View
 
 
@@ -15,7 +17,7 @@ class RunsPage(View):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        comparison = Comparison(self.report.speech.corpus)
+        self._comparison = comparison = Comparison(self.report.speech.corpus)
         runs = RunList(tab, comparison.choose)
         left = theme.column(self.add(runs), self.add(RunTools(tab, runs)), grow=5)
         curves = theme.column(
@@ -23,6 +25,17 @@ class RunsPage(View):
             self.add(ComparedCurve(tab, comparison, "loglik", "Log-likelihood", "nats per frame")),
         )
         top = theme.row(curves, self.add(ComparedTable(tab, comparison)), grow=2.2)
-        self.layout = theme.row(
-            left, theme.column(top, self.add(StackedTiers(tab, comparison)), grow=9)
-        )
+        tiers = self.add(Timeline(tab, ("waveform", "tiers"), self._layers, grow=1.2))
+        self.layout = theme.row(left, theme.column(top, tiers, grow=9))
+
+    def _layers(self) -> list[Layer]:
+        return [
+            Layer(
+                run.listed.name,
+                Names(run.stored.snapshot),
+                run.applied.speech.features,
+                is_own=False,
+            )
+            for run in self._comparison.runs
+            if run.stored and run.applied
+        ]

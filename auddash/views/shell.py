@@ -6,6 +6,7 @@ import panel as pn
 import panel_material_ui as pmui
 from markupsafe import Markup
 
+from auddash.state.address import Address
 from auddash.state.tab import Tab
 from auddash.views import text, theme
 from auddash.views.banner import Banner
@@ -13,8 +14,8 @@ from auddash.views.corpus import CorpusPage, StartPage
 from auddash.views.discover import DiscoverPage
 from auddash.views.evaluate import EvaluatePage
 from auddash.views.learn import LearnPage
-from auddash.views.listen import ListenPage
-from auddash.views.player import Player
+from auddash.views.listen.page import ListenPage
+from auddash.views.pieces.frame import Frame
 from auddash.views.runs import RunsPage
 from auddash.views.view import View
 from engine.export.formats import FORMATS
@@ -46,6 +47,8 @@ class Shell(View):
         self._pages: dict[str, View] = {}
         self._place = text.Text(align="center", margin=(0, 12), css_classes=["place"])
         self._body = theme.column()
+        assert pn.state.location
+        self._address = Address(tab, pn.state.location, PAGES)
         self._run = pmui.Button(
             label="Pause", icon="pause", width=92, align="center", on_click=self._run_or_pause
         )
@@ -57,13 +60,16 @@ class Shell(View):
             margin=(0, 6),
             on_click=lambda item: tab.workbench.export(self.report.outcome(), item["format"]),
         )
-        self._player = Player(width=0, height=0, margin=0)
         self._menu = menu = pmui.TabMenu(
-            items=list(PAGES), active=1, margin=(0, 0, 0, 16), align="end", sx=_MENU
+            items=list(PAGES),
+            active=list(PAGES).index(tab.page),
+            margin=(0, 0, 0, 16),
+            align="end",
+            sx=_MENU,
         )
         menu.param.watch(lambda event: tab.param.update(page=list(PAGES)[event.new]), "active")
         self.page = _page(
-            header=[theme.bar(menu, self._place.pane, self._run, self._export, self._player)],
+            header=[theme.bar(menu, self._place.pane, self._run, self._export, Frame(tab))],
             main=[
                 pn.Column(
                     self.add(Banner(tab)),
@@ -73,13 +79,13 @@ class Shell(View):
                 )
             ],
         )
-        tab.param.watch(self._play, "sound", onlychanged=False)
-        tab.param.watch(lambda *_: self.refresh(), ["page", "utterance", "moment", "unit"])
+        tab.param.watch(lambda *_: self.refresh(), ["page", "visits", "caption", "acted"])
         self.refresh()
 
     def refresh(self) -> None:
         tab = self.tab
         tab.poll()
+        self._address.follow()
         with pn.io.hold():
             super().refresh()
             self._show_header()
@@ -89,9 +95,14 @@ class Shell(View):
             name = tab.page if tab.bench else "Start"
             if name not in self._pages:
                 self._pages[name] = PAGES.get(name, StartPage)(tab)
-            self._pages[name].refresh()
-            if self.is_new("page", self._pages[name]):
-                self._body.objects = [self._pages[name].layout]
+            page = self._pages[name]
+            if is_turned := self.is_new("page", page):
+                page.enter()
+            page.refresh()
+            if is_turned:  # a page that was built stays in the browser, since building is slow
+                for each in self._pages.values():
+                    each.layout.visible = each is page
+                self._body.objects = [each.layout for each in self._pages.values()]
 
     def _show_header(self) -> None:
         report = self.tab.report
@@ -103,6 +114,7 @@ class Shell(View):
         )
         if report:
             status = report.snapshot.status
+            phase = f"{status.phase}, settled" if status.settled else status.phase
             self._place.show(
                 Markup(
                     '<h2 style="text-align: right; font-weight: 400">'
@@ -111,18 +123,14 @@ class Shell(View):
                     _shortened(report.speech.corpus.name),
                     _shortened(report.name),
                     status.iteration,
-                    f"{status.phase}, settled" if status.settled else status.phase,
+                    phase if self.tab.looking_back is None else "looking back",
                 )
             )
 
     def _run_or_pause(self, _: object) -> None:
-        runner = self.tab.runner
+        runner, self.tab.looking_back = self.tab.runner, None
         runner.pause() if self._run.label == "Pause" else runner.run()
         self.refresh()
-
-    def _play(self, _: object) -> None:
-        if self.tab.sound is not None:
-            self._player.play(self.tab.sound)
 
 
 def visitor_page() -> pmui.Page:
@@ -145,6 +153,7 @@ def _page(**areas: Any) -> pmui.Page:
         dark_theme=False,
         busy_indicator=None,
         sx=_FRAME,
+        raw_css=[theme.PAGE_STYLE],
         **areas,
     )
 

@@ -4,8 +4,9 @@ import numpy as np
 from bokeh.events import Tap
 from bokeh.models import BasicTicker, ColumnDataSource, FixedTicker, NumeralTickFormatter
 
-from auddash.state.tab import Tab, unit_name
+from auddash.state.tab import Tab
 from auddash.views import text, theme
+from auddash.views.scrubber import Scrubber
 from auddash.views.view import View
 from engine.models.protocol import SILENCE_UNIT
 
@@ -13,7 +14,7 @@ _MOST_TICKS = 32
 
 
 class UnitSizes(View):
-    """Units stand in the order of their birth, so that a bar stays near where it was."""
+    """Units stand in the order of their birth, and stay where they are while pointed at."""
 
     def __init__(self, tab: Tab, *, grow: float) -> None:
         super().__init__(tab)
@@ -49,16 +50,22 @@ class UnitSizes(View):
         )
         theme.hover(plot, lanes, "@name: @share{0.00%} of frames", point_policy="follow_mouse")
         plot.on_event(Tap, self._play)
-        self.layout = theme.card(self._title.pane, theme.pane(plot, clickable=True), grow=grow)
+        self._pointer = theme.Pointer(plot)
+        top = theme.bar(self._title.pane, self.add(Scrubber(tab)))
+        self.layout = theme.card(top, theme.pane(plot, clickable=True), grow=grow)
 
     def refresh(self) -> None:
+        super().refresh()
         aside = self.tab.caption or "click a unit to hear it"
         self._title.show(text.heading("Unit sizes", aside))
-        if not self.is_new("bars", self.report, self.tab.unit):
+        names, snapshot = self.tab.names(self.report), self.report.snapshot
+        is_same_chain = not self.is_new("chain", self.report.chain, self.tab.looking_back)
+        held = self._pointer.is_inside and is_same_chain
+        if not self.is_new("bars", self.report, self.tab.unit, held, names.notes):
             return
-        order = np.argsort(self.report.snapshot.unit_ids)
-        self._ids = ids = self.report.snapshot.unit_ids[order]
-        shares = self.report.snapshot.unit_shares[order]
+        self._ids = ids = self._ids if held else np.sort(snapshot.unit_ids)
+        share_of = dict(zip(snapshot.unit_ids.tolist(), snapshot.unit_shares, strict=True))
+        shares = np.array([share_of.get(unit, 0) for unit in ids.tolist()], np.float32)
         ceiling = float(
             shares[ids != SILENCE_UNIT].max(initial=1e-3)
         )  # silence would dwarf the rest
@@ -66,14 +73,14 @@ class UnitSizes(View):
             "x": np.arange(len(ids), dtype=np.int32),
             "share": shares,
             "top": shares.clip(0, ceiling),
-            "colour": [theme.UNIT_COLOURS[number] for number in theme.colour_numbers(ids)],
-            "name": [unit_name(self.report.snapshot, unit) for unit in ids.tolist()],
+            "colour": theme.unit_colours(ids.tolist()),
+            "name": [names.long(unit) for unit in ids.tolist()],
             "chosen": np.where(ids == self.tab.unit, 0.22, 0).astype(np.float32),
             "note": [f"↑ {share:.0%}" if share > ceiling else "" for share in shares.tolist()],
         }
         self._plot.x_range.update(start=-0.6, end=max(len(ids), 12) - 0.4)
         self._plot.y_range.update(start=0, end=1.25 * ceiling)
-        theme.label_units(self._plot.xaxis, self.report.snapshot, ids, _MOST_TICKS)
+        theme.label(self._plot.xaxis, list(map(names.short, ids.tolist())), _MOST_TICKS)
 
     def _play(self, event: Tap) -> None:
         if event.x is not None and 0 <= round(event.x) < len(self._ids):

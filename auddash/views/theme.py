@@ -1,22 +1,20 @@
 """Colours, and the few kinds of box that every page is made of."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import panel as pn
 import panel_material_ui as pmui
 from bokeh.core.properties import value
+from bokeh.events import MouseEnter, MouseLeave
 from bokeh.models import HoverTool, PlainText, Range1d
 from bokeh.plotting import figure
 from bokeh.themes import Theme
 from panel.viewable import Viewable
 
-from engine.arrays import Doubles, Ints
 from engine.export import look
-from engine.models.protocol import SILENCE_UNIT, Snapshot
-from engine.runs.excerpt import OTHERS
+from engine.models.protocol import SILENCE_UNIT
 
 INK, MUTED, RULE, GROUND = look.INK, look.MUTED, look.RULE, look.GROUND
 ACCENT, SECOND, WARM = look.ACCENT, look.SECOND, look.WARM
@@ -28,6 +26,17 @@ UNIT_COLOURS = (
     *("#882255", "#44aa99", "#999933", "#aa4499"),
 )
 """Grey for silence, and then nine after Paul Tol's muted scheme, for colour-blind readers too."""
+
+_VARIABLES = {
+    **{"ink": INK, "muted": MUTED, "rule": RULE, "ground": GROUND, "paper": "#ffffff"},
+    **{"accent": ACCENT, "second": SECOND, "warm": WARM, "edge": "#c3cbd4", "faint": "#f8f9fb"},
+    **{"chosen": "#dce9f8", "warm-wash": "#fdf1ea", "speech": "#d5ebe3", "font": FONT},
+}
+PAGE_STYLE = f"""
+:root {{ {" ".join(f"--{name}: {value};" for name, value in _VARIABLES.items())} }}
+:root.turned {{ filter: invert(0.92) hue-rotate(180deg); background: white; }}
+"""
+"""All is drawn once, for the light theme. The dark one turns lightness over, and keeps hue."""
 
 MATERIAL = {
     "palette": {
@@ -72,14 +81,10 @@ GAP = 5
 Figure = figure
 
 
-def colour_numbers(units: Ints) -> Ints:
-    """Return each unit's place in `UNIT_COLOURS`. It follows from the id, so it never changes."""
-    return np.where(units <= SILENCE_UNIT, 0, 1 + (units - 1) % (len(UNIT_COLOURS) - 1))
-
-
-def tick_label(snapshot: Snapshot, unit: int) -> str:
-    """Return what a unit is called on an axis."""
-    return "others" if unit == OTHERS else snapshot.name(unit)
+def unit_colours(units: Iterable[int]) -> list[str]:
+    """Return each unit's colour. It follows from the id, so it never changes."""
+    grey, *others = UNIT_COLOURS
+    return [grey if unit == SILENCE_UNIT else others[(unit - 1) % len(others)] for unit in units]
 
 
 def label(axis: Any, names: Sequence[str], most: int) -> None:
@@ -94,21 +99,6 @@ def name_ticks(axis: Any, names: Mapping[float, str]) -> None:
     axis.major_label_overrides = {  # Bokeh would read a bare "$$…$$" as TeX
         tick: name[:16] if name.isalnum() else PlainText(name[:16]) for tick, name in names.items()
     }
-
-
-def fitting(labels: Sequence[str], rooms: Doubles) -> list[str]:
-    """Cut each label to one line of so many letters, or to nothing if that leaves too little."""
-
-    def fit(label: str, room: float) -> str:
-        label = " ".join(label.split())
-        return label if len(label) <= room else f"{label[: int(room) - 1]}…" if room > 5 else ""
-
-    return list(map(fit, labels, rooms.tolist()))
-
-
-def label_units(axis: Any, snapshot: Snapshot, units: Ints, most: int) -> None:
-    """Do as `label` does, with units."""
-    label(axis, [tick_label(snapshot, unit) for unit in units.tolist()], most)
 
 
 def card(*objects: Any, grow: float | None = 1, **options: Any) -> pn.Column:
@@ -196,6 +186,15 @@ def hover(made: figure, renderer: Any, tip: str, **options: Any) -> None:
     """Show a line of text over a renderer. Its @fields are escaped; `tip` itself is HTML."""
     tooltip = f'<div style="font: 12px {FONT}; color: {INK}">{tip}</div>'
     made.add_tools(HoverTool(renderers=[renderer], tooltips=tooltip, **options))
+
+
+class Pointer:
+    """Knows whether the pointer is on a figure, which a live update must then leave in place."""
+
+    def __init__(self, made: figure) -> None:
+        self.is_inside = False
+        made.on_event(MouseEnter, lambda: setattr(self, "is_inside", True))
+        made.on_event(MouseLeave, lambda: setattr(self, "is_inside", False))
 
 
 def pane(made: figure, *, grow: float = 1, clickable: bool = False) -> Viewable:

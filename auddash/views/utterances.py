@@ -7,7 +7,8 @@ from auddash.views import text, theme
 from auddash.views.picker import Picker
 from auddash.views.view import View
 from engine.runs.catalogue import Catalogue
-from engine.runs.excerpt import Excerpt
+from engine.runs.examples import Stretch
+from engine.runs.excerpt import LONGEST_SECONDS
 
 _MOST_ROWS = 300
 
@@ -17,7 +18,7 @@ class UtteranceTable(View):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._catalogue = Catalogue(self.report.speech.corpus)
+        self._catalogue = Catalogue.of(self.report.speech)
         self._title = text.Text(css_classes=["utterances-title"])
         self._query = pmui.TextInput(
             placeholder="Search names, speakers and text",
@@ -55,5 +56,5 @@ class UtteranceTable(View):
         ]
 
     def _play(self, utterance: int) -> None:
-        self.tab.param.update(utterance=utterance, moment=0.0)
-        self.tab.play([Excerpt.around(self.report.speech, utterance, 0).stretch])
+        self.tab.go(self._catalogue.entries[utterance].utterance)
+        self.tab.play([Stretch(self.tab.utterance, 0, LONGEST_SECONDS)])

@@ -29,6 +29,9 @@ class View:
         self.parts.append(part)
         return part.layout
 
+    def enter(self) -> None:
+        """Get ready to come on screen."""
+
     def refresh(self) -> None:
         """Show the state as it is now. This is called several times a second."""
         for part in self.parts:

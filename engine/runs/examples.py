@@ -20,7 +20,9 @@ Item = TypeVar("Item")
 EXAMPLES = 12
 _CANDIDATES = 120  # segments to choose among
 _LEAST_FRAMES = 30_000  # looked through at least, so that every speaker has a turn
+_MOST_FRAMES = 300_000  # looked through, if a few have been found by then
 _PIECE_FRAMES = 1000
+_ELSEWHERE = -2  # the id of no unit
 _SHORTEST_SECONDS = 0.025  # a shorter segment is heard as a click
 _LONGEST_SECONDS = 0.4
 _FADE_SECONDS = 0.005
@@ -47,20 +49,30 @@ class Stretch:
 
 
 def find_examples(
-    snapshot: Snapshot, speech: Speech, unit: int, *, among: Flags | None = None
+    snapshot: Snapshot,
+    speech: Speech,
+    unit: int,
+    *,
+    among: Flags | None = None,
+    then: int | None = None,
 ) -> list[Stretch]:
     """Return some long segments of a unit, taking the speakers in turn.
 
     Only as much of the corpus is labelled as it takes to find enough. `among` limits the search to
-    some frames, such as those of one phone. It runs on the caller's thread: on the pool, a click
-    would wait behind the sampler.
+    some frames, such as those of one phone. With `then`, each example is a segment together with
+    one of that unit after it. It runs on the caller's thread: on the pool, a click would wait
+    behind the sampler.
     """
     features, utterances = speech.features, speech.corpus.utterances
 
     def find(utterance: int, rows: slice) -> list[Stretch]:
-        own = snapshot.labels(features, rows) == unit
-        runs = Segments.of((own if among is None else own & among[rows]).astype(np.int8))
-        times = np.stack([runs.starts, runs.stops], axis=1)[runs.units == 1]
+        labels = snapshot.labels(features, rows)
+        runs = Segments.of(labels if among is None else np.where(among[rows], labels, _ELSEWHERE))
+        if then is None:
+            times = np.stack([runs.starts, runs.stops], axis=1)[runs.units == unit]
+        else:
+            pairs = (runs.units[:-1] == unit) & (runs.units[1:] == then)
+            times = np.stack([runs.starts[:-1], runs.stops[1:]], axis=1)[pairs]
         times = (times + rows.start - features.offsets[utterance]) / features.frame_rate
         return [Stretch(utterance, *pair) for pair in times.tolist()]
 
@@ -70,7 +82,9 @@ def find_examples(
         stretches = find(utterance, slice(start, stop))
         found[utterances[utterance].speaker] += stretches
         frames, count = frames + stop - start, count + len(stretches)
-        if count >= _CANDIDATES and frames >= _LEAST_FRAMES:
+        if (count >= _CANDIDATES and frames >= _LEAST_FRAMES) or (
+            count >= EXAMPLES and frames >= _MOST_FRAMES
+        ):
             break
     longest = [sorted(own, key=lambda each: -each.seconds) for own in found.values()]
     audible = [[each for each in own if each.seconds > _SHORTEST_SECONDS] for own in longest]
@@ -114,15 +128,22 @@ def _shortened(stretch: Stretch) -> Stretch:
     return stretch.widened(min(0.0, _LONGEST_SECONDS - stretch.seconds) / 2)
 
 
+def clips_of(corpus: Corpus, stretches: Sequence[Stretch]) -> list[Floats]:
+    """Return each stretch's samples."""
+    return [
+        read_audio(corpus.utterances[each.utterance], each.start, each.end) for each in stretches
+    ]
+
+
 def sound_of(corpus: Corpus, stretches: Sequence[Stretch]) -> Floats:
     """Return the stretches' samples one after another, each faded in and out, with gaps between."""
 
-    def read(stretch: Stretch) -> Floats:
-        samples = read_audio(corpus.utterances[stretch.utterance], stretch.start, stretch.end)
+    def faded(samples: Floats) -> Floats:
         fade = min(round(_FADE_SECONDS * SAMPLE_RATE), len(samples) // 2)
         ramp = np.sin(np.linspace(0, np.pi / 2, fade, dtype=np.float32)) ** 2
         gains = np.concatenate([ramp, np.ones(len(samples) - 2 * fade, np.float32), ramp[::-1]])
         return samples * gains
 
     gap = np.zeros(round(_GAP_SECONDS * SAMPLE_RATE), np.float32)
-    return np.concatenate([part for clip in map(read, stretches) for part in (clip, gap)])
+    clips = map(faded, clips_of(corpus, stretches))
+    return np.concatenate([part for clip in clips for part in (clip, gap)])

@@ -1,128 +1,178 @@
-"""As much of an utterance as fits on a screen, with all that is drawn of it."""
+"""A recording as one time axis, and as much of it as is on a screen."""
 
-import math
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self, get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.arrays import Doubles, Floats, Ints
 from engine.corpus.audio import read_audio
 from engine.corpus.corpus import Tier, Utterance
 from engine.corpus.formats.annotation import TierKind
 from engine.features.features import Features
-from engine.features.spectrogram import spectrogram
-from engine.models.protocol import Snapshot
+from engine.models.protocol import Segments, Snapshot
 from engine.runs.examples import Stretch
 from engine.runs.speech import Speech
 
 LONGEST_SECONDS = 30
-MOST_UNITS = 48
-OTHERS = -1
-_COLUMNS = 1600
+"""Of a view. An excerpt has up to half as much again at each end."""
+
+_LEAST_POSTERIOR = 0.04
+_NEAR_SECONDS = 2.5  # on each side of a short span, where its utterance is too long to show it
+_TRACKS: "WeakKeyDictionary[Speech, list[list[int]]]" = WeakKeyDictionary()
+
+Span = tuple[float, float]
+"""A start and an end, in seconds in the recording."""
 
 
-@dataclass(frozen=True, eq=False)
-class Excerpt:
-    """A whole utterance, or one of the equal parts of a long one."""
+@dataclass(frozen=True)
+class Track:
+    """The utterances that were cut from one channel of one recording, by their indices."""
 
     speech: Speech
-    stretch: Stretch
-    rows: slice
+    members: tuple[int, ...]
 
     @classmethod
-    def around(cls, speech: Speech, utterance: int, moment: float) -> Self:
-        """Return the excerpt that holds a moment, in seconds, or the last if that is too late."""
-        rows, rate = speech.features.rows(utterance), speech.features.frame_rate
-        frames = rows.stop - rows.start
-        size = math.ceil(frames / math.ceil(frames / (LONGEST_SECONDS * rate)))
-        start = int(min(moment * rate + 0.5, frames - 1)) // size * size
-        stop = min(start + size, frames)
-        stretch = Stretch(utterance, start / rate, stop / rate)
-        return cls(speech, stretch, slice(rows.start + start, rows.start + stop))
+    def of(cls, speech: Speech, utterance: int) -> Self:
+        """Return the track that holds an utterance."""
+        if speech not in _TRACKS:
+            keys = [(each.audio or each.id, each.mix) for each in speech.corpus.utterances]
+            members = defaultdict(list)
+            for index, key in enumerate(keys):
+                members[key].append(index)
+            _TRACKS[speech] = [members[key] for key in keys]
+        return cls(speech, tuple(_TRACKS[speech][utterance]))
 
-    def neighbour(self, step: int) -> tuple[int, float]:
-        """Return an utterance and a moment in the next excerpt, or for a step of −1 the last."""
-        stretch, whole = self.stretch, self.speech.features.rows(self.stretch.utterance)
-        if step > 0 and self.rows.stop < whole.stop:
-            return stretch.utterance, stretch.end
-        if step < 0 and self.rows.start > whole.start:
-            return stretch.utterance, stretch.start - LONGEST_SECONDS / 4
-        utterance = (stretch.utterance + step) % len(self.speech.corpus.utterances)
-        return utterance, 0.0 if step > 0 else math.inf
+    @cached_property
+    def spans(self) -> Doubles:
+        """Each member's start and end."""
+        members = (self.speech.corpus.utterances[index] for index in self.members)
+        return np.array([(each.start, each.start + each.seconds) for each in members])
 
     @property
-    def utterance(self) -> Utterance:
-        """The utterance that it is part of."""
-        return self.speech.corpus.utterances[self.stretch.utterance]
+    def seconds(self) -> float:
+        """Where its last utterance ends."""
+        return float(self.spans.max())
 
-    @property
-    def times(self) -> tuple[float, float]:
-        """Its start and end, in seconds in the recording."""
-        return self.utterance.start + self.stretch.start, self.utterance.start + self.stretch.end
+    def clipped(self, start: float, end: float) -> Span:
+        """Return a span that lies in the track and can be viewed, as near as may be."""
+        length = float(np.clip(np.nan_to_num(end - start), 0.005, LONGEST_SECONDS))
+        start = max(0.0, min(float(np.nan_to_num(start)), self.seconds - length))
+        return start, min(start + length, self.seconds)
 
-    def units(self, snapshot: Snapshot, features: Features) -> tuple[Ints, Tier]:
-        """Return the ids and the tier of its segments, under any run with frames of this corpus."""
-        segments = snapshot.segments(features, self.stretch.utterance)
-        starts, ends = segments.starts / features.frame_rate, segments.stops / features.frame_rate
-        inside = (ends > self.stretch.start) & (starts < self.stretch.end)
-        names = tuple(map(snapshot.name, segments.units.tolist()))
-        return segments.units[inside], self._part(Tier(starts, ends, names))
+    def view_of(self, utterance: int, span: Span | None) -> Span:
+        """Return what to show of an utterance: all of it or, if it is long, what is near a span."""
+        start, end = self.spans[self.members.index(utterance)].tolist()
+        if span and (end - start > 2.5 * _NEAR_SECONDS or span[0] < start or span[1] > end):
+            start, end = span[0] - _NEAR_SECONDS, span[1] + _NEAR_SECONDS
+        return self.clipped(start, end)
 
-    def spectrogram(self) -> NDArray[np.uint8]:
-        """Return its wide-band spectrogram."""
-        return spectrogram(self._samples(), columns=_COLUMNS)
+    def stretch(self, span: Span, rather: int) -> Stretch:
+        """Return the most of a span that one utterance holds, taking `rather` on a tie."""
+        held = np.minimum(self.spans[:, 1], span[1]) - np.maximum(self.spans[:, 0], span[0])
+        place = int(np.argmax(held + 1e-6 * np.equal(self.members, rather)))
+        start, end = np.clip(span, *self.spans[place]) - self.spans[place, 0]
+        return Stretch(self.members[place], float(start), float(end))
 
-    def envelope(self) -> Floats:
-        """Return the peak of each of many equal parts, where 1 is that of the whole."""
-        samples = np.abs(self._samples())
-        peaks = np.maximum.reduceat(samples, np.arange(_COLUMNS) * len(samples) // _COLUMNS)
-        return (peaks / max(peaks.max(), 1e-9)).clip(0.005)
+    def samples(self, span: Span) -> Floats:
+        """Return the recording's sound, that between its utterances included."""
+        first = self.speech.corpus.utterances[self.members[0]]
+        return read_audio(replace(first, start=0.0, seconds=self.seconds), *span)
 
-    def speech_times(self) -> Doubles:
-        """Return the start and end of each stretch of speech, in seconds in the recording."""
-        features = self.speech.features
-        edges = np.flatnonzero(np.diff(features.speech[self.rows], prepend=False, append=False))
-        return (
-            self.utterance.start + self.stretch.start + edges.reshape(-1, 2) / features.frame_rate
-        )
 
-    def phones(self) -> Tier:
-        """Return its aligned phones, in seconds in the recording."""
-        none = Tier(np.empty(0), np.empty(0), ())
-        return self._part(self.speech.corpus.phones.get(self.utterance.id, none))
+@dataclass(frozen=True)
+class Excerpt:
+    """Part of a track. All its times are seconds in the recording."""
+
+    track: Track
+    start: float
+    end: float
+
+    @classmethod
+    def around(cls, track: Track, view: Span) -> Self:
+        """Return a view with room to move on each side."""
+        room = max(view[1] - view[0], 2 * _NEAR_SECONDS) / 2
+        return cls(track, max(0.0, view[0] - room), min(track.seconds, view[1] + room))
+
+    def holds(self, view: Span) -> bool:
+        """Return whether all of a view lies in it."""
+        return self.start <= view[0] and view[1] <= self.end
 
     def tiers(self) -> dict[str, Tier]:
-        """Return its part of each of the user's tiers that has one, in seconds in the recording."""
-        tiers = self.speech.corpus.tiers.get(self.utterance.id, {})
-        kinds = self.speech.corpus.tier_kinds
-        names = sorted(
-            tiers, key=lambda name: get_args(TierKind).index(kinds[name])
-        )  # phones first
-        return {name: part for name in names if (part := self._part(tiers[name])).labels}
+        """Return its part of each of the user's tiers, phones first."""
+        corpus = self.track.speech.corpus
+        own = [corpus.tiers.get(corpus.utterances[each].id, {}) for each in self.track.members]
+        kinds = corpus.tier_kinds
+        names = {name for tiers in own for name in tiers}
+        ordered = sorted(kinds, key=lambda name: get_args(TierKind).index(kinds[name]))
+        return {
+            name: self.tier(lambda each, name=name: corpus.tiers.get(each.id, {}).get(name))  # type: ignore[misc]
+            for name in ordered
+            if name in names
+        }
 
-    def _samples(self) -> Floats:
-        return read_audio(self.utterance, self.stretch.start, self.stretch.end)
+    def tier(self, of: Callable[[Utterance], Tier | None]) -> Tier:
+        """Join the parts of a tier that are in the excerpt, given each utterance's own."""
+        starts: list[float] = []
+        ends: list[float] = []
+        labels: list[str] = []
+        for utterance, _ in self._members():
+            if tier := of(utterance):
+                own = tier.starts + utterance.start, tier.ends + utterance.start
+                inside = np.flatnonzero((own[1] > self.start) & (own[0] < self.end))
+                starts.extend(own[0][inside])
+                ends.extend(own[1][inside])
+                labels.extend(tier.labels[index] for index in inside)
+        return Tier(np.array(starts), np.array(ends), tuple(labels))
 
-    def _part(self, tier: Tier) -> Tier:
-        start, end = self.stretch.start, self.stretch.end
-        inside = np.flatnonzero((tier.ends > start) & (tier.starts < end))
-        starts, ends = (
-            t[inside].clip(start, end) + self.utterance.start for t in (tier.starts, tier.ends)
-        )
-        return Tier(starts, ends, tuple(tier.labels[index] for index in inside))
+    def segments(self, snapshot: Snapshot, features: Features) -> tuple[Doubles, Doubles, Ints]:
+        """Return the starts, ends and units of its segments, under any run of this corpus."""
+        return self._runs(features, lambda rows: snapshot.labels(features, rows))
 
-    def posteriorgram(self, snapshot: Snapshot, also: int | None) -> tuple[Ints, Floats]:
-        """Return the units that weigh most in it and the unit `also`, by id, and their columns.
+    def speech_times(self) -> tuple[Doubles, Doubles]:
+        """Return the starts and ends of its stretches of speech."""
+        features = self.track.speech.features
+        starts, ends, is_speech = self._runs(features, lambda rows: features.speech[rows] * 1)
+        return starts[is_speech == 1], ends[is_speech == 1]
 
-        If there are more units, the first column is their sum, under the id `OTHERS`.
-        """
-        posteriors = snapshot.posteriorgram(self.speech.features, self.rows)
-        weights = np.where(snapshot.unit_ids == also, np.inf, posteriors.sum(axis=0))
-        columns = np.argsort(-weights)[:MOST_UNITS]
-        columns = columns[np.argsort(snapshot.unit_ids[columns])]
-        ids, shown = snapshot.unit_ids[columns], posteriors[:, columns]
-        if len(ids) == len(snapshot.unit_ids):
-            return ids, shown
-        return np.append(OTHERS, ids), np.column_stack([(1 - shown.sum(axis=1)).clip(0), shown])
+    def posteriors(self, snapshot: Snapshot, features: Features) -> tuple[Doubles, Ints, Floats]:
+        """Return the time, unit and value of each posterior that is large enough to see."""
+        parts = []
+        for origin, rows in self._rows(features):
+            posteriors = snapshot.posteriorgram(features, rows)
+            frames, columns = np.nonzero(posteriors >= _LEAST_POSTERIOR)
+            times = origin + frames / features.frame_rate
+            parts.append((times, snapshot.unit_ids[columns], posteriors[frames, columns]))
+        return _joined(parts)
+
+    def _members(self) -> Iterator[tuple[Utterance, int]]:
+        spans, utterances = self.track.spans, self.track.speech.corpus.utterances
+        for place in np.flatnonzero((spans[:, 1] > self.start) & (spans[:, 0] < self.end)):
+            yield utterances[self.track.members[place]], self.track.members[place]
+
+    def _rows(self, features: Features) -> Iterator[tuple[float, slice]]:
+        """Yield each utterance's rows that are in the excerpt, after the time of the first."""
+        for utterance, index in self._members():
+            rows, rate = features.rows(index), features.frame_rate
+            first = max(0, int((self.start - utterance.start) * rate))
+            stop = min(rows.stop, rows.start + int((self.end - utterance.start) * rate) + 1)
+            if rows.start + first < stop:
+                yield utterance.start + first / rate, slice(rows.start + first, stop)
+
+    def _runs(
+        self, features: Features, values: Callable[[slice], Ints]
+    ) -> tuple[Doubles, Doubles, Ints]:
+        found = [(origin, Segments.of(values(rows))) for origin, rows in self._rows(features)]
+        rate = features.frame_rate
+        return _joined([(t + s.starts / rate, t + s.stops / rate, s.units) for t, s in found])
+
+
+def _joined(parts: Sequence[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    first, second, third = (
+        np.concatenate([p[i] for p in parts] or [np.empty(0)]) for i in range(3)
+    )
+    return first, second, third

@@ -10,6 +10,7 @@ from engine.runs import library
 from engine.runs.keeper import Keeper, Moment
 from engine.runs.notes import Notes
 from engine.runs.outcome import Outcome
+from engine.runs.provenance import Provenance, provenance_of
 from engine.runs.speech import Speech
 from engine.runs.trace import TraceRow
 
@@ -33,6 +34,7 @@ class Report:
     read_only: bool
     folder: Path | None
     """Where the chain is saved, once it is."""
+    provenance: Provenance
     user_notes: Notes = field(default_factory=Notes)
     """As they were when it was published. `Runner.notes_for` gives them as they are."""
     moment: Moment | None = None
@@ -53,6 +55,7 @@ class Report:
             training.model.notes,
             training.model.read_only,
             keeper.folder,
+            provenance_of(training),
             keeper.notes,
             keeper.moment,
         )

@@ -128,11 +128,13 @@ def _check_same(
             raise InputError(f"{run}: its {name} is {held}, which {why}")
 
 
-def begin_or_resume(source: Source, chosen: Chosen, *, progress: Progress = quiet) -> Training:
-    """Start the default model on a corpus or, if the path is a run's, take that up."""
+def begin_or_resume(
+    source: Source, kind: str | None, chosen: Chosen, *, progress: Progress = quiet
+) -> Training:
+    """Start a model on a corpus or, if the path is a run's, take that up."""
     if is_run(folder := absolute(source.path)) and source.path != DEMO:
         return reopen(folder, replace(source, path=""), progress=progress)
-    return begin(source, None, chosen, progress=progress)
+    return begin(source, kind, chosen, progress=progress)
 
 
 def reopen(folder: Path, source: Source, *, progress: Progress = quiet) -> Training:

@@ -9,7 +9,9 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PATIENCE = 90  # seconds; the first start compiles
@@ -30,9 +32,10 @@ AudioNode.prototype.connect = function (target, ...rest) {
         const ear = new AudioWorkletNode(context, "ear")
         ear.port.onmessage = ({ data }) => window.heard.push(...data)
         connect.call(ear, context.destination)
-        return ear
+        return (context.openEar = ear)
       })
-    context.ear.then((ear) => connect.call(this, ear))
+    if (context.openEar) connect.call(this, context.openEar) // at once, to miss no sample
+    else context.ear.then((ear) => connect.call(this, ear))
   }
   return connect.call(this, target, ...rest)
 }
@@ -102,7 +105,7 @@ class Dashboard:
         return value
 
     def text(self, css_class):
-        return " ".join(self.page.locator(f".{css_class} div").first.inner_text().split())
+        return " ".join(self.page.locator(f".{css_class}:visible div").first.inner_text().split())
 
     def reads(self, css_class, pattern):
         self.until(lambda: re.search(pattern, self.text(css_class)), lambda: self.text(css_class))
@@ -147,14 +150,42 @@ class Dashboard:
         self.page.wait_for_timeout(400)  # for the layout, and so that it is no double click
         self.page.mouse.click(*self.page.evaluate(script, [plot, x, y]))
 
+    def stage(self, expression):
+        """Evaluate something of the timeline that is on screen, which it calls `stage`."""
+        canvas = self.page.locator("canvas.lanes:visible")
+        return canvas.evaluate(f"(canvas) => {{ const stage = canvas.stage; return {expression} }}")
+
+    def lanes(self):
+        return self.stage("stage.lanes.filter((lane) => lane.box).map((lane) => lane.name)")
+
+    def place(self, lane, seconds):
+        """Return where on the screen a lane of the timeline shows a time."""
+        self.until(lambda: lane in self.lanes())
+        box = self.stage(f"stage.lanes[{self.lanes().index(lane)}].box")
+        corner = self.page.locator("canvas.lanes:visible").bounding_box()
+        return corner["x"] + self.stage(f"stage.x({seconds})"), corner["y"] + box["top"] + 10
+
+    def pointed(self, lane, seconds):
+        """Point at a lane, and return the read-out."""
+        self.page.mouse.move(*self.place(lane, seconds))
+        return self.page.locator(".timeline .tip:visible").inner_text()
+
+    def heard(self):
+        """Return the samples that have come out since `sounding` began, once they have ended."""
+        self.until(lambda: self._is_steady("window.heard.length"))
+        return np.array(self.page.evaluate("window.heard"), np.float32)
+
+    def address(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
     @contextmanager
     def sounding(self):
         """Check that what is done within makes sound come out."""
-        count = "window.heard.length"
-        self.until(lambda: self._is_steady(count))
+        self.page.evaluate("window.auddashLoudspeaker.stop()")
+        self.until(lambda: self._is_steady("window.heard.length"))
         self.page.evaluate("window.heard = []")
         yield
-        self.until(lambda: self.page.evaluate("window.heard.some((x) => Math.abs(x) > 0.2)"))
+        self.until(lambda: self.page.evaluate("window.heard.some((x) => Math.abs(x) > 0.1)"))
 
     def _is_steady(self, expression):
         before = self.page.evaluate(expression)

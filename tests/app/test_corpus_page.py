@@ -50,6 +50,7 @@ def interview(folder, demo, name="interview", ana="Ana", word="secret"):
 
 
 def open_by_path(app, folder):
+    app.page.get_by_label("The paper's DPGMM").check()
     app.page.get_by_label("Folder", exact=True).fill(str(folder))
     app.press("Open")
 
@@ -80,8 +81,8 @@ def test_a_folder_opens_and_its_reading_can_be_corrected(dashboard, demo, tmp_pa
     app.reads("utterances-title", r"Utterances ?1;")
     with app.sounding():
         app.page.locator(".utterances .row").click()
-    app.until(lambda: "the secret word" in app.data("waveform-labels", "label"))
-    assert app.data("waveform-speech", "left")[0] > 10  # seconds in the recording
+    app.until(lambda: app.stage("stage.view")[0] > 10)  # seconds in the recording
+    assert "the secret word" in app.pointed(app.lanes()[-2], sum(app.stage("stage.view")) / 2)
 
     app.page.locator(".leave-out [role=combobox]").click()
     app.page.locator("li", has_text="speaker:Interviewer").click()
@@ -158,10 +159,11 @@ def test_file_names_and_labels_that_hold_html_stay_text(dashboard, demo, tmp_pat
     app.page.get_by_placeholder("Search names").fill("onerror word")
     app.reads("utterances", re.escape(f"the {ATTACK} word"))
     app.page.locator(".utterances .row", has_text=" word").click()
-    app.until(lambda: f"the {ATTACK} word" in app.data("waveform-labels", "label"))
-    index = app.data("waveform-labels", "label").index(f"the {ATTACK} word")
-    app.click("waveform", *(app.data("waveform-labels", axis)[index] for axis in "xy"))
-    app.page.locator(".bk-tooltip-content", has_text=ATTACK).first.wait_for()
+    app.until(
+        lambda: (
+            f"the {ATTACK} word" in app.pointed(app.lanes()[-2], sum(app.stage("stage.view")) / 2)
+        )
+    )
     app.page.locator(".leave-out [role=combobox]").click()
     app.page.locator("li", has_text=f"speaker:{ATTACK}").click()
     app.page.keyboard.press("Escape")

@@ -24,8 +24,8 @@ def test_the_main_job(dashboard):
     assert units > 20
     assert logliks[-1] > logliks[0] + 3
     assert len(app.data("sizes-bars", "share")) == units
-    assert app.data("posteriors", "dh") and app.data("spectrogram-image", "dw")
-    for part in (".setting-alpha", ".setting-pace", ".score-summary", ".bk-Figure"):
+    assert app.lanes()[:4] == ["spectrogram", "posteriorgram", "units", "phones"]
+    for part in (".setting-alpha", ".setting-pace", ".score-summary", ".bk-Figure", ".lanes"):
         for box in (each.bounding_box() for each in app.page.locator(part).all()):
             assert box["height"] > 30
             assert box["y"] + box["height"] <= 768 and box["x"] + box["width"] <= 1366
@@ -75,22 +75,13 @@ def test_controls_and_the_other_pages(dashboard):
     app.press("Step")
     app.until(lambda: app.iteration() == paused + 1)
 
-    app.go("Listen")
-    app.page.get_by_text("Click a unit's bar").wait_for()
-    with app.sounding():
-        app.click("sizes", 1, 0.005)
-    with app.sounding():
-        app.page.locator(".example").nth(1).click()
-    speaker = app.page.locator(".example button").nth(1).inner_text().split(",")[0].split()[-1]
-    app.page.get_by_text(f"speaker {speaker}").wait_for()
-
     for name, words in {
         "Corpus": "145; click to play",
-        "Runs": "Unit tiers",
+        "Runs": "Unit count",
         "Learn": "Words",
     }.items():
         app.go(name)
-        app.page.get_by_text(words).wait_for()
+        app.page.get_by_text(words).filter(visible=True).first.wait_for()
     app.go("Discover")
     app.press("Reset")
     app.until(lambda: app.iteration() == 0)
@@ -155,7 +146,7 @@ def test_names_that_hold_html_stay_text_and_no_alignment_is_explained(dashboard,
     lines = "".join(f"{file.stem}\t{attack}{index % 2}\n" for index, file in enumerate(files))
     (folder / "utt2spk").write_text(lines, encoding="utf-8")
     app = dashboard("--args", folder)
-    app.page.get_by_text(f"speaker {attack}0").wait_for()
+    app.page.get_by_text(f"speaker {attack}0").first.wait_for()
     app.press("Score")
     app.reads("score-summary", "bit/s")
     assert "need a phone alignment" in app.text("score-summary")

@@ -38,9 +38,9 @@ def test_runs_are_saved_named_compared_forked_and_deleted(dashboard, auddash, tm
     app.reads("compared", rf"NMI {expected:.1%} [\d.]+% .* ABX across speakers [\d.]+% [\d.]+%")
     assert ATTACK in app.text("compared")
     assert app.data("compared-units-lines", "name") == ["from-shell", ATTACK]
-    assert set(app.data("stacked-boxes", "y")) == {0, 1, 2}
+    assert app.until(lambda: app.lanes()[1:4] == ["from-shell", ATTACK, "phones"])
     with app.sounding():
-        app.click("stacked", 1.27, 0)
+        app.page.mouse.click(*app.place("phones", 1.27))
     assert sum(line.startswith("from-shell,") for line in app.download(name="Traces")) == 30
     assert any(line.startswith(f"nmi,{expected},") for line in app.download())
 

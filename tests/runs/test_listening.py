@@ -5,13 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
 
 from engine.corpus.audio import read_audio
+from engine.corpus.corpus import Source
 from engine.models.protocol import SILENCE_UNIT
-from engine.runs import excerpt
 from engine.runs.examples import EXAMPLES, Stretch, find_examples, frames_of, sound_of
-from engine.runs.excerpt import OTHERS, Excerpt
+from engine.runs.excerpt import LONGEST_SECONDS, Excerpt, Track
 from engine.runs.export import csv_text
+from engine.runs.speech import Speech
 from tests.models.toys import dpgmm, settle
 
 
@@ -58,24 +62,47 @@ def test_sound_is_the_stretches_samples_with_fades_and_gaps(demo):
     assert sound[3840:4640].any()
 
 
-def test_a_long_utterance_is_shown_in_parts_that_cover_it(demo, monkeypatch):
-    monkeypatch.setattr(excerpt, "LONGEST_SECONDS", 1.5)
-    parts = [Excerpt.around(demo, 0, 0)]
-    while parts[-1].stretch.utterance == 0:
-        parts.append(Excerpt.around(demo, *parts[-1].neighbour(1)))
-    assert len(parts) == 4
-    assert [part.rows.start for part in parts[1:]] == [part.rows.stop for part in parts[:-1]]
-    for before, after in pairwise(parts):
-        assert Excerpt.around(demo, *after.neighbour(-1)).rows == before.rows
+@pytest.fixture(scope="module")
+def interview(tmp_path_factory, demo):
+    """One recording of 30 utterances, with a sentence tier."""
+    folder = tmp_path_factory.mktemp("interview")
+    parts = [read_audio(each) for each in demo.corpus.utterances[:30]]
+    soundfile.write(folder / "long.wav", np.concatenate(parts), 16000, "FLOAT")
+    ends = np.cumsum([len(part) / 16000 for part in parts])
+    rows = [
+        f"{a + 0.1}\t{b - 0.1}\tsentence number {i} of the interview\n"
+        for i, (a, b) in enumerate(pairwise([0, *ends]))
+    ]
+    (folder / "long.txt").write_text("".join(rows), encoding="utf-8")
+    return Speech.load(Source(str(folder)), demo.front_end), np.concatenate(parts)
 
 
-def test_units_that_are_not_shown_are_summed_in_one_row(demo, snapshot, monkeypatch):
-    monkeypatch.setattr(excerpt, "MOST_UNITS", 3)
-    rarest = int(snapshot.unit_ids[snapshot.unit_shares.argmin()])
-    ids, posteriors = Excerpt.around(demo, 0, 0).posteriorgram(snapshot, rarest)
-    assert (len(ids), ids[0]) == (4, OTHERS)
-    assert rarest in ids
-    np.testing.assert_allclose(posteriors.sum(axis=1), 1, atol=1e-5)
+def test_an_excerpt_runs_across_the_cuts_of_a_recording(interview, snapshot):
+    speech, samples = interview
+    track = Track.of(speech, 1)
+    assert track.members == tuple(range(len(speech.corpus.utterances)))
+    cut = speech.corpus.utterances[1].start
+    excerpt = Excerpt(track, cut - 2, cut + 2)
+    first = round(excerpt.start * 16000)
+    assert np.array_equal(track.samples((excerpt.start, excerpt.end)), samples[first:][:64000])
+    starts, ends, units = excerpt.segments(snapshot, speech.features)
+    assert starts[0] <= excerpt.start < starts[0] + 0.01 and excerpt.end <= ends[-1] + 1e-9
+    for start, end, unit in list(zip(starts, ends, units, strict=True))[:: len(units) // 9]:
+        stretch = track.stretch((start, end), 0)
+        assert stretch.utterance == (start > cut - 1e-6)
+        assert set(snapshot.labels(speech.features, rows_of(speech, stretch))) == {unit}
+    times, _, values = excerpt.posteriors(snapshot, speech.features)
+    assert np.bincount(np.unique(times, return_inverse=True)[1], values).mean() > 0.97
+    (tier,) = excerpt.tiers().values()
+    assert 0 < len(tier.labels) < 5 and tier.starts[0] < cut < tier.ends[-1]
+
+
+@given(st.floats(), st.floats())
+def test_any_span_can_be_viewed(interview, start, end):
+    track = Track.of(interview[0], 0)
+    view = track.clipped(start, end)
+    assert 0 <= view[0] < view[1] <= min(track.seconds, view[0] + LONGEST_SECONDS + 1e-9)
+    assert Excerpt.around(track, view).holds(view)
 
 
 def test_text_in_a_csv_never_becomes_a_formula():

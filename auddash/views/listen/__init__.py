@@ -1,0 +1,1 @@
+"""The Listen page and its panels."""

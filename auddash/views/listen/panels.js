@@ -1,0 +1,18 @@
+// The choice of panel, and the iteration that the page shows.
+
+export function render({ model }) {
+  const ask = asker(model)
+  const panels = toggles(
+    { Units: ["Units", "A card for each unit"], Map: ["Map", "A map of segments"], Matches: ["Matches", "Stretches like one that you select"] },
+    (panel) => ask("panel", panel),
+  )
+  const status = el("span.quiet.cut.grow.status")
+  const update = button("Update", () => ask("update"))
+  follow(model, "content", ({ panel, words, help, newer }) => {
+    panels.set(panel)
+    Object.assign(fill(status, words), { title: help ?? "" })
+    update.style.visibility = newer ? "" : "hidden"
+    update.title = `Show iteration ${newer}, where the chain now is`
+  })
+  return el(".bar", {}, panels, status, update)
+}

@@ -1,0 +1,16 @@
+// What belongs to the whole page: sounds that the server sends, the theme, and the Back button.
+
+export function render({ model }) {
+  const classes = document.documentElement.classList
+  const toggle = iconButton("dark_mode", "Light or dark theme", () => {
+    localStorage.setItem("auddash-theme", classes.toggle("turned") ? "dark" : "light")
+    show()
+  })
+  const show = () => fill(toggle, icon(classes.contains("turned") ? "light_mode" : "dark_mode"))
+  const chosen = localStorage.getItem("auddash-theme")
+  classes.toggle("turned", chosen ? chosen == "dark" : matchMedia("(prefers-color-scheme: dark)").matches)
+  show()
+  model.on("content", () => loudspeaker.play(unpacked(model.content.clips)))
+  onpopstate = () => location.reload() // the address holds the selection
+  return toggle
+}

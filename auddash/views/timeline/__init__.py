@@ -1,0 +1,1 @@
+"""The utterance view: everything that is known of a recording, on one time axis."""
