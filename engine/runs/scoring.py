@@ -18,7 +18,7 @@ from engine.evaluation.triplets import Triplet, draw_triplet
 from engine.evaluation.unit_scores import UnitScores, unit_scores
 from engine.features.settings import FrontEndSettings
 from engine.models.protocol import ROWS_PER_JOB, Snapshot
-from engine.models.segmental.pieces import find_pieces
+from engine.models.segmental.pieces import passages_of
 from engine.progress import Progress, quiet
 from engine.runs.speech import Speech
 
@@ -68,11 +68,10 @@ class NmiProbe:
         if speech.reference is None:
             return None
         aligned = np.flatnonzero(speech.reference.row_phone >= 0)
-        offsets = speech.features.offsets
-        pieces = find_pieces(offsets, np.broadcast_to(True, offsets[-1]))
+        starts = passages_of(speech.features.offsets)[:, 0]
         stride = math.ceil(len(aligned) / MOST_PROBED)
-        piece = np.cumsum(changes(np.searchsorted(pieces[:, 0], aligned, "right"))) - 1
-        return cls(speech, aligned[piece % stride == 0], stride > 1)
+        passage = np.cumsum(changes(np.searchsorted(starts, aligned, "right"))) - 1
+        return cls(speech, aligned[passage % stride == 0], stride > 1)
 
     def nmis(self, snapshot: Snapshot) -> dict[str, float | None]:
         """Return the three NMIs, computed on the caller's thread alone."""

@@ -1,4 +1,4 @@
-"""What every model must do, whatever it is given."""
+"""What every model of single frames must do, whatever it is given."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from engine import workers
 from engine.errors import InputError
 from engine.models.protocol import SILENCE_UNIT, Segments
 from engine.models.registry import MODELS
-from tests.models.toys import blobs, dpgmm, features_of, large_units, settle
+from tests.models.toys import blobs, dpgmm, features_of, large_units, same_state, settle
 
 KINDS = pytest.mark.parametrize("kind", ["dpgmm", "gmm", "kmeans"])
 
@@ -17,10 +17,6 @@ def start(kind, features, units=4, **values):
     settings = MODELS[kind].settings()
     values |= {"units": units} if "units" in settings.param else {}
     return MODELS[kind].model(features, settings.changed(**values))
-
-
-def same_state(a, b):
-    return a.keys() == b.keys() and all(np.array_equal(a[name], b[name]) for name in a)
 
 
 @KINDS

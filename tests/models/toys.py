@@ -41,3 +41,19 @@ def settle(model, most=1000):
 def large_units(snapshot):
     """Count the units that are more than the crumbs which the posterior always has a few of."""
     return int(np.sum(snapshot.unit_shares > 0.01))
+
+
+def planted(units=5, utterances=40, segments=12, dimensions=8, *, rate=100.0, cycle=False, seed=0):
+    """Return utterances of three-part units in a random order or in a cycle, and their labels."""
+    rng = np.random.default_rng(seed)
+    means = rng.normal(0, 3, (units, 1, dimensions)) + rng.normal(0, 1, (units, 3, dimensions))
+    steps = rng.integers(1, 2 if cycle else units, utterances * segments)
+    lengths = rng.integers(max(1, rate // 50), rate // 20 + 1, (len(steps), 3))
+    states = np.repeat(np.cumsum(steps)[:, None] % units * 3 + np.arange(3), lengths.ravel())
+    frames = means.reshape(-1, dimensions)[states] + rng.normal(size=(len(states), dimensions))
+    offsets = np.append(0, np.cumsum(lengths.reshape(utterances, -1).sum(axis=1)))
+    return Features(frames.astype("f4"), offsets, np.ones(len(states), bool), rate), states // 3
+
+
+def same_state(a, b):
+    return a.keys() == b.keys() and all(np.array_equal(a[name], b[name]) for name in a)

@@ -47,7 +47,7 @@ class Dphmm(SegmentalModel[DphmmSettings]):
         # Boundaries, units, states and Gaussians, by forward filtering and backward sampling.
         graph = Graph.of(arcs, weights[None, units])
         parameters = Parameters(self.space, gaussians, graph, self.prior.scale, self.cues)
-        found, log_weight = self.gather(self.pieces, parameters, Wanted.SAMPLED)
+        found, log_weight = self.gather(self.passages, parameters, Wanted.SAMPLED)
         self.own = found.placed(units, len(known))
 
         born = (known.frames == 0) & (self.own.frames > 0)

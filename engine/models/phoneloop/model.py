@@ -30,8 +30,8 @@ class PhoneLoop(SegmentalModel[PhoneLoopSettings]):
 
     def move(self) -> float:
         batches, bound = self._batches(), 0.0
-        for pieces in batches:
-            units, share = self.living, lengths_of(pieces).sum() / self.frames
+        for passages in batches:
+            units, share = self.living, lengths_of(passages).sum() / lengths_of(self.passages).sum()
             own, inherited = self.own.of_units(units), self.inherited.of_units(units)
 
             # q(parameters), from the statistics. Its divergence from the prior is what it expects
@@ -45,7 +45,7 @@ class PhoneLoop(SegmentalModel[PhoneLoopSettings]):
             weights, arcs = posterior.expected
             graph = Graph.of(arcs, language)
             parameters = Parameters(self.space, weights, graph, self.prior.scale, self.cues)
-            found, log_weight = self.gather(pieces, parameters, self.wanted)
+            found, log_weight = self.gather(passages, parameters, self.wanted)
             bound += log_weight - share * divergence
             self._update(found.placed(units, len(self.own)), share, len(batches))
         return float(bound)
@@ -64,9 +64,9 @@ class PhoneLoop(SegmentalModel[PhoneLoopSettings]):
 
     def _batches(self) -> list[Ints]:
         frames = (self.settings.batch or np.inf) * self.space.frame_rate
-        if frames >= self.frames:
-            return [self.pieces]
-        return grouped(self.key.rng("batches").permutation(self.pieces), frames)
+        if frames >= lengths_of(self.passages).sum():
+            return [self.passages]
+        return grouped(self.key.rng("batches").permutation(self.passages), frames)
 
     def _update(self, found: Statistics, share: float, batches: int) -> None:
         """Take a natural-gradient step. Its length falls until a whole pass is remembered."""

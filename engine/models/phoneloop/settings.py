@@ -23,5 +23,5 @@ class PhoneLoopSettings(SegmentalSettings):
         None,
         bounds=(1, 1e6),
         label="Batch",
-        doc="Seconds of speech in each stochastic update. By default, batch updates.",
+        doc="Seconds of audio in each stochastic update. By default, batch updates.",
     )

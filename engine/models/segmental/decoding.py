@@ -1,4 +1,4 @@
-"""Posteriors at any rows of a corpus, from a model that decodes whole pieces."""
+"""Posteriors at any rows of a corpus, from a model that decodes whole passages."""
 
 import threading
 import weakref
@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints, Rows
 from engine.features.features import Features
-from engine.models.segmental.pieces import find_pieces, lengths_of, rows_of, shards_of
+from engine.models.segmental.pieces import Shard, passages_of, rows_of, shards_of
 from engine.models.segmental.sweep import Parameters, Wanted, sweep
 
 MOST_REMEMBERED = 2**26
@@ -15,29 +15,26 @@ MOST_REMEMBERED = 2**26
 
 
 class Decoder:
-    """Remembers the pieces that it decodes for scattered rows, as ABX asks for them again."""
+    """Remembers the passages that it decodes for scattered rows, as ABX asks for them again."""
 
     def __init__(self, parameters: Parameters, silence: bool) -> None:
         self.parameters, self._silence = parameters, silence
         self._memory: _Memory | None = None
 
-    def pieces(self, features: Features, first: int, last: int) -> Ints:
-        """Return the pieces of the utterances from `first` to `last`."""
-        self.parameters.space.check(features)
-        return find_pieces(features.offsets[first : last + 2], self._speech(features))
-
     def _speech(self, features: Features) -> Flags:
         """A model with no silence unit takes every frame for speech."""
         return features.speech if self._silence else np.broadcast_to(True, features.speech.shape)
 
-    def decode(self, features: Features, pieces: Ints) -> Floats:
-        """Return the posteriors of the units other than silence, piece after piece."""
-        return sweep(features.frames, pieces, self.parameters, Wanted.POSTERIORS)[0].posteriors
+    def decode(self, features: Features, passages: Ints) -> tuple[Ints, Floats]:
+        """Return the passages' rows of speech, and the posteriors of the units there."""
+        shard = Shard.of(features.frames, self._speech(features), passages)
+        found, _ = sweep(shard, self.parameters, Wanted.POSTERIORS)
+        return rows_of(passages)[shard.speech], found.posteriors
 
     def posteriorgram(self, features: Features, rows: Rows) -> Floats:
         """Return rows × units posteriors, led by silence if the model has it."""
         self.parameters.space.check(features)
-        count = len(features.frames)
+        count, scattered = len(features.frames), not isinstance(rows, slice)
         rows = np.arange(*rows.indices(count)) if isinstance(rows, slice) else np.asarray(rows)
         speech, rows = self._speech(features)[rows], np.where(rows < 0, rows + count, rows)
         out = np.zeros((len(rows), self._silence + self.parameters.graph.units), np.float32)
@@ -49,20 +46,21 @@ class Decoder:
             places = places[slots == 0]
         if len(places):
             places = places[np.argsort(rows[places])]
-            self._fill(features, rows[places], out[:, self._silence :], places)
+            self._fill(features, rows[places], out[:, self._silence :], places, scattered)
         return out
 
-    def _fill(self, features: Features, rows: Ints, out: Floats, places: Ints) -> None:
+    def _fill(
+        self, features: Features, rows: Ints, out: Floats, places: Ints, remember: bool
+    ) -> None:
         """Write the posteriors of sorted rows of speech to `out[places]`."""
-        first, last = np.searchsorted(features.offsets, rows[[0, -1]], "right") - 1
-        pieces = self.pieces(features, first, last)
-        pieces = pieces[np.unique(np.searchsorted(pieces[:, 1], rows, "right"))]
-        scattered = len(pieces) > 2 and lengths_of(pieces).sum() > 2 * len(rows)
-        for shard in shards_of(pieces):
-            decoded, posteriors = rows_of(shard), self.decode(features, shard)
+        first, last = np.searchsorted(features.offsets, rows[[0, -1]], "right")
+        passages = passages_of(features.offsets[first - 1 : last + 1])
+        passages = passages[np.unique(np.searchsorted(passages[:, 1], rows, "right"))]
+        for shard in shards_of(passages):
+            decoded, posteriors = self.decode(features, shard)
             own = slice(*np.searchsorted(rows, (shard[0, 0], shard[-1, 1])))
             out[places[own]] = posteriors[np.searchsorted(decoded, rows[own])]
-            if scattered:
+            if remember and len(decoded) > own.stop - own.start:
                 memory = self._memory
                 if not memory or memory.features() is not features:
                     memory = self._memory = _Memory(features, posteriors.shape[1])

@@ -14,14 +14,7 @@ from engine.models.levelling import has_levelled
 from engine.models.protocol import SILENCE_UNIT, Dial, Model, Snapshot, Status, with_silence
 from engine.models.segmental.cues import Cues
 from engine.models.segmental.merging import merge_twins
-from engine.models.segmental.pieces import (
-    bounds_of,
-    excerpt,
-    find_pieces,
-    lengths_of,
-    rows_of,
-    shards_of,
-)
+from engine.models.segmental.pieces import Shard, lengths_of, shards_of, spoken_passages
 from engine.models.segmental.posterior import Posterior, Prior
 from engine.models.segmental.seeding import first_statistics
 from engine.models.segmental.settings import SegmentalSettings
@@ -33,13 +26,13 @@ from engine.models.settings import ModelSettings
 
 Settings = TypeVar("Settings", bound=SegmentalSettings)
 
-SHORTEST_SECONDS = 0.03
-"""A unit has a state for each frame in this time, and at most three."""
+MOST_STATES = 8
 
 WINDOW = 5
 """The iterations in each of the two windows that are compared to see if training has settled."""
 
 _SAMPLE_VALUES = 2**22
+_FEWEST_SAMPLED = 30_000  # frames
 _LEAST_STAY = 0.1
 _KAPPA0 = 1.0
 
@@ -52,23 +45,29 @@ class SegmentalModel(Model, Generic[Settings]):
 
     def __init__(self, features: Features, settings: ModelSettings) -> None:
         self.features, self.settings = features, cast(Settings, settings)
-        self.pieces = find_pieces(features.offsets, features.speech)
-        self.frames = int(lengths_of(self.pieces).sum())
+        self.passages = spoken_passages(features.offsets, features.speech)
+        self.frames = int(np.count_nonzero(features.speech))
+        if not self.frames:
+            raise InputError("there is no speech to train on")
         self.iteration = 0
         self.history: list[tuple[float, float]] = []
-        """The unit count and `loglik` of each iteration since anything was changed."""
-        rng = self.key.rng("start")
-        sample = rng.permutation(self.pieces)
-        enough = np.searchsorted(
-            np.cumsum(lengths_of(sample)), _SAMPLE_VALUES / features.dimensions
-        )
-        sample = sample[: enough + 1]
-        self.space = Space.fit(features, sample)
-        units = self.settings.units - (self.frames < len(features.frames))
-        states = int(np.clip(np.ceil(SHORTEST_SECONDS * features.frame_rate - 0.01), 1, 3))
-        shape = units, states, self.settings.gaussians
-        points = self.space.points(features.frames, rows_of(sample))
-        seeds = first_statistics(points, bounds_of(sample), self.space.change, shape, rng)
+        """The unit count and `loglik` of the last iterations, since anything was changed."""
+        self._seed(self.key.rng("start"))
+
+    def _seed(self, rng: np.random.Generator) -> None:
+        """Fit the space and the first units to a sample of the passages."""
+        features, settings = self.features, self.settings
+        share = self.frames / lengths_of(self.passages).sum()
+        wanted = max(_SAMPLE_VALUES / features.dimensions, _FEWEST_SAMPLED) / share
+        passages = rng.permutation(self.passages)
+        enough = np.searchsorted(np.cumsum(lengths_of(passages)), wanted) + 1
+        sample = Shard.of(features.frames, features.speech, passages[:enough])
+        self.space = Space.fit(sample, features.frame_rate, centre=settings.centre)
+        units = settings.units - (self.frames < len(features.frames))
+        states = int(np.clip(settings.shortest * features.frame_rate + 0.51, 1, MOST_STATES))
+        bounds, pieces = sample.bounds()
+        points, shape = self.space.points(sample, bounds), (units, states, settings.gaussians)
+        seeds = first_statistics(points, pieces, self.space.change, shape, rng)
         self._start(seeds * (self.frames / len(points)))
 
     def _start(self, statistics: Statistics) -> None:
@@ -121,16 +120,16 @@ class SegmentalModel(Model, Generic[Settings]):
         return has_levelled(units, logliks, self.space.dimensions, WINDOW)
 
     def gather(
-        self, pieces: Ints, parameters: Parameters, wanted: Wanted
+        self, passages: Ints, parameters: Parameters, wanted: Wanted
     ) -> tuple[Statistics, float]:
-        """Return the statistics and log weight of some pieces, summed over shards in order."""
+        """Return the statistics and log weight of some passages, summed over shards in order."""
         features, key = self.features, self.key
 
         def step(job: tuple[int, Ints]) -> tuple[Statistics, float]:
-            shard = excerpt(features.frames, features.speech, job[1])
+            shard = Shard.of(features.frames, features.speech, job[1])
             return shard_step(*shard, parameters, (key, job[0]), wanted)
 
-        results = workers.imap(step, list(enumerate(shards_of(pieces))))
+        results = workers.imap(step, list(enumerate(shards_of(passages))))
         total, log_weight = next(results)
         for statistics, part in results:
             total, log_weight = total + statistics, log_weight + part

@@ -14,6 +14,7 @@ from engine.models.segmental.trellis import LEAVES, STAYS
 
 _PASSES = 15
 _LEAST_PEAK = 0.9  # of the median change
+_SLOWNESS_POWER = 1 / 8  # of the weights of change: coordinates of mere noise count for less
 _SPREAD = 0.3  # standard deviations between a state's mean and those of its Gaussians
 
 
@@ -34,6 +35,7 @@ def first_statistics(
     parts = np.add.reduceat(points[:, : 2 * dimensions + 1], cuts.ravel(), dtype=np.float64)
     parts = parts.reshape(len(cuts), states, -1)
     means = parts[..., :dimensions].sum(axis=1) / parts[..., -1:].sum(axis=1)
+    means *= change.weights**_SLOWNESS_POWER
     labels = np.unique(_clusters(means, min(units, len(means)), rng), return_inverse=True)[1]
 
     sums = np.zeros((labels.max() + 1, *parts.shape[1:]))

@@ -16,7 +16,18 @@ class SegmentalSettings(ModelSettings):
         100, bounds=(2, 1000), label="Units", doc="The most units to find, silence included."
     )
     gaussians = param.Integer(
-        1, bounds=(1, 16), label="Gaussians", doc="Diagonal Gaussians in each state of a unit."
+        2, bounds=(1, 16), label="Gaussians", doc="Diagonal Gaussians in each state of a unit."
+    )
+    shortest = param.Number(
+        0.03,
+        bounds=(0.001, 1),
+        label="Shortest segment",
+        doc="In seconds. A unit has a state for each frame in this time, up to 8.",
+    )
+    centre = param.Boolean(
+        True,
+        label="Centre utterances",
+        doc="Take from each utterance the offset that its voice, room or microphone gives.",
     )
     acoustic_scale = param.Number(
         0.3,

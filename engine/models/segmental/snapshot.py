@@ -13,7 +13,7 @@ from engine.features.features import Features
 from engine.models.protocol import SILENCE_UNIT, Snapshot, Status
 from engine.models.segmental.cues import Cues
 from engine.models.segmental.decoding import Decoder
-from engine.models.segmental.pieces import find_pieces, rows_of, shards_of
+from engine.models.segmental.pieces import Shard, passages_of, shards_of, spoken_passages
 from engine.models.segmental.posterior import Posterior, Prior
 from engine.models.segmental.space import Space
 from engine.models.segmental.statistics import Statistics
@@ -48,27 +48,31 @@ class SegmentalSnapshot(Snapshot):
         return self._decoder.posteriorgram(features, rows)
 
     def all_labels(self, features: Features, *, progress: Progress = quiet) -> Ints:
+        self.space.check(features)
         decoder, ids = self._decoder, self.unit_ids[self._has_silence :]
         labels = np.full(len(features.frames), SILENCE_UNIT, ids.dtype)
 
-        def label(shard: Ints) -> None:
-            labels[rows_of(shard)] = ids[decoder.decode(features, shard).argmax(axis=1)]
+        def label(passages: Ints) -> None:
+            rows, posteriors = decoder.decode(features, passages)
+            labels[rows] = ids[posteriors.argmax(axis=1)]
 
-        shards = shards_of(decoder.pieces(features, 0, len(features.offsets)))
+        shards = shards_of(passages_of(features.offsets))
         workers.run(label, shards, progress=progress, task="Labelling frames")
         return labels
 
     def mean_log_density(self, features: Features) -> float:
         """Return that of the HMM itself: at an acoustic scale of 1, and with no cues."""
         self.space.check(features)
-        shards = shards_of(find_pieces(features.offsets, features.speech))
+        shards = shards_of(spoken_passages(features.offsets, features.speech))
         if not shards:
             raise InputError("there is no speech to score")
         plain = replace(self._decoder.parameters, scale=1.0, cues=Cues())
-        totals = workers.run(
-            lambda shard: sweep(features.frames, shard, plain, Wanted.NOTHING)[1], shards
-        )
-        return sum(totals) / int(np.count_nonzero(features.speech))
+
+        def total(passages: Ints) -> float:
+            shard = Shard.of(features.frames, features.speech, passages)
+            return sweep(shard, plain, Wanted.NOTHING)[1]
+
+        return sum(workers.run(total, shards)) / int(np.count_nonzero(features.speech))
 
     def learned(self) -> dict[str, float]:
         return dict(self.hyperparameters)

@@ -6,16 +6,19 @@ from typing import Self
 import numpy as np
 
 from engine import simd
-from engine.arrays import Floats, Ints, State
+from engine.arrays import Doubles, Floats, Ints, State
 from engine.errors import InputError
 from engine.features.features import Features
 from engine.jit import kernel
 from engine.models.mixture.whitening import MOST_DIMENSIONS, Whitening
 from engine.models.segmental.cues import Change
-from engine.models.segmental.pieces import bounds_of, rows_of
+from engine.models.segmental.pieces import Shard
 from engine.simd import LANES
 
 _FARTHEST = 1e3  # standard deviations; squares stay finite on any other corpus
+_FEWEST_PASSAGES = 8
+_LEAST_INERTIA_SECONDS = 1.0
+_STANDARD_ERRORS = 2
 
 
 def padded(count: int, step: int = LANES) -> int:
@@ -31,23 +34,32 @@ class Space:
     """
 
     whitening: Whitening
-    frame_rate: float
+    inertia: Doubles
+    """For each coordinate, w: a passage of n speech frames loses n / (n + w) of its mean."""
     change: Change
+    frame_rate: float
 
     @classmethod
-    def fit(cls, features: Features, pieces: Ints) -> Self:
-        """Fit to some pieces. The features keep their axes, unless there are too many."""
-        rows = rows_of(pieces)
-        whitening = Whitening.fit(features.frames, rows)
-        frames = features.frames[rows] - whitening.mean
-        if features.dimensions <= MOST_DIMENSIONS:
-            spreads = frames.std(axis=0, dtype=np.float64)
+    def fit(cls, shard: Shard, frame_rate: float, *, centre: bool) -> Self:
+        """Fit to some passages. The features keep their axes, unless there are too many."""
+        passages, pieces = shard.bounds()
+        whitening = Whitening.fit(shard.frames, np.flatnonzero(shard.speech))
+        if len(whitening.mean) <= MOST_DIMENSIONS:
+            spreads = (shard.frames[shard.speech] - whitening.mean).std(axis=0, dtype=np.float64)
             matrix = np.eye(len(spreads))[:, spreads > 0] / spreads[spreads > 0]
-            whitening = Whitening(whitening.mean, np.ascontiguousarray(matrix, np.float32))
-        points, rate = _points(whitening, features.frames, rows), features.frame_rate
-        return cls(
-            whitening, rate, Change.fit(points, bounds_of(pieces), whitening.dimensions, rate)
-        )
+        else:  # the principal axes, which whitening leaves mixed
+            axes, scales, _ = np.linalg.svd(whitening.matrix.astype(np.float64), False)
+            matrix = axes * scales
+        whitening = Whitening(whitening.mean, np.ascontiguousarray(matrix, np.float32))
+        dimensions = whitening.dimensions
+        inertia = np.full(dimensions, np.inf)
+        points = _points(whitening, inertia, shard, passages)
+        if centre:
+            least = _LEAST_INERTIA_SECONDS * frame_rate
+            inertia = np.maximum(_inertia(points[:, :dimensions], passages), least)
+            points = _points(whitening, inertia, shard, passages)
+        change = Change.fit(points, pieces, dimensions, frame_rate)
+        return cls(whitening, inertia, change, frame_rate)
 
     @property
     def dimensions(self) -> int:
@@ -67,45 +79,87 @@ class Space:
                 f"but the model was trained on {self.frame_rate:g}"
             )
 
-    def points(self, frames: Floats, rows: Ints) -> Floats:
-        """Return the points of some rows. Each has the same bits whichever others are asked for."""
-        return _points(self.whitening, frames, rows)
+    def points(self, shard: Shard, passages: Ints) -> Floats:
+        """Return the points of the speech frames, given the first of `shard.bounds()`."""
+        return _points(self.whitening, self.inertia, shard, passages)
+
+    def log_jacobian(self, passages: Ints) -> float:
+        """Return what turns the log density of those points into that of their frames."""
+        centring = np.log1p(np.diff(passages)[:, None] / self.inertia).sum()
+        return float(passages[-1] * self.whitening.log_jacobian - centring)
 
     def state(self) -> State:
         """Return what `restore` needs."""
-        rate = np.array(self.frame_rate)
-        return self.whitening.state() | self.change.state() | {"frame_rate": rate}
+        own = {"inertia": self.inertia, "frame_rate": np.array(self.frame_rate)}
+        return self.whitening.state() | self.change.state() | own
 
     @classmethod
     def restore(cls, state: State) -> Self:
         """Rebuild a saved space."""
-        return cls(Whitening.restore(state), float(state["frame_rate"]), Change.restore(state))
+        whitening, change = Whitening.restore(state), Change.restore(state)
+        return cls(whitening, state["inertia"], change, float(state["frame_rate"]))
 
 
-def _points(whitening: Whitening, frames: Floats, rows: Ints) -> Floats:
-    dimensions = whitening.dimensions
-    matrix = np.pad(whitening.matrix, ((0, 0), (0, padded(dimensions) - dimensions)))
+def _inertia(x: Floats, passages: Ints) -> Doubles:
+    """Return the shrinkage that best estimates a passage's offset: its voice, room or microphone.
+
+    What the first and last thirds of a passage share is the offset, and the rest is their content.
+    """
+    thirds = np.diff(passages) // 3
+    starts, stops, thirds = passages[:-1][thirds > 0], passages[1:][thirds > 0], thirds[thirds > 0]
+    if len(thirds) < _FEWEST_PASSAGES:
+        return np.full(x.shape[1], np.inf)
+    sums = np.vstack([np.zeros(x.shape[1]), np.cumsum(x, axis=0, dtype=np.float64)])
+    first = (sums[starts + thirds] - sums[starts]) / thirds[:, None]
+    last = (sums[stops] - sums[stops - thirds]) / thirds[:, None]
+    products = first * last * (thirds / thirds.mean())[:, None]
+    shared = products.mean(axis=0) - _STANDARD_ERRORS * products.std(axis=0) / len(thirds) ** 0.5
+    content = ((first - last) ** 2 * thirds[:, None]).mean(axis=0) / 2
+    return np.divide(content, shared, out=np.full(len(shared), np.inf), where=shared > 0)
+
+
+def _points(whitening: Whitening, inertia: Doubles, shard: Shard, passages: Ints) -> Floats:
+    dimensions, rows = whitening.dimensions, np.flatnonzero(shard.speech)
+    matrix = np.zeros((len(whitening.mean), padded(dimensions)), np.float32)
+    matrix[:, :dimensions] = whitening.matrix
     points = np.zeros((len(rows), padded(2 * dimensions + 1)), np.float32)
-    frames = np.asarray(frames).view()
+    frames = np.asarray(shard.frames).view()
     frames.flags.writeable = False  # one compiled version serves mapped frames and others
-    _project(frames, rows, whitening.mean, matrix, dimensions, points)
+    _project(frames, rows, passages, whitening.mean, matrix, inertia, points)
     return points
 
 
 @kernel
 def _project(
-    frames: Floats, rows: Ints, mean: Floats, matrix: Floats, dimensions: int, points: Floats
+    frames: Floats,
+    rows: Ints,
+    passages: Ints,
+    mean: Floats,
+    matrix: Floats,
+    inertia: Doubles,
+    points: Floats,
 ) -> None:
-    mapped = np.empty(matrix.shape[1], np.float32)
-    for at in range(len(rows)):
-        row = rows[at]
+    """A point has the same bits whichever other passages are there, which BLAS would not give."""
+    dimensions, zero = len(inertia), simd.splat(np.float32(0), LANES)
+    offset = np.empty(matrix.shape[1], np.float32)
+    for passage in range(len(passages) - 1):
+        start, stop = passages[passage], passages[passage + 1]
         for first in range(0, matrix.shape[1], LANES):
-            x = simd.splat(np.float32(0), LANES)
-            for column in range(len(mean)):
-                value = simd.item(frames, (row, column)) - simd.item(mean, column)
-                x += simd.load(matrix, (column, first), LANES) * value
-            simd.store(mapped, first, simd.minimum(simd.maximum(x, -_FARTHEST), _FARTHEST))
-        point, squares = points[at], points[at, dimensions:]
+            total = zero
+            for at in range(start, stop):
+                x, row = zero, rows[at]
+                for column in range(len(mean)):
+                    value = simd.item(frames, (row, column)) - simd.item(mean, column)
+                    x += simd.load(matrix, (column, first), LANES) * value
+                x = simd.minimum(simd.maximum(x, -_FARTHEST), _FARTHEST)
+                simd.store(points, (at, first), x)
+                total += x
+            simd.store(offset, first, total)
         for d in range(dimensions):
-            point[d], squares[d] = mapped[d], mapped[d] * mapped[d]
-        squares[dimensions] = 1
+            offset[d] /= stop - start + inertia[d]
+        for at in range(start, stop):
+            point, squares = points[at], points[at, dimensions:]
+            for d in range(dimensions):
+                point[d] -= offset[d]
+                squares[d] = point[d] * point[d]
+            squares[dimensions] = 1

@@ -12,7 +12,7 @@ from engine.jit import kernel
 from engine.models.keys import Key
 from engine.models.segmental.cues import Cues
 from engine.models.segmental.emissions import PANEL, TILE, accumulate, panels_of, score
-from engine.models.segmental.pieces import bounds_of, find_pieces, rows_of
+from engine.models.segmental.pieces import Shard
 from engine.models.segmental.space import Space
 from engine.models.segmental.statistics import Statistics
 from engine.models.segmental.trellis import (
@@ -59,7 +59,7 @@ class Parameters:
 
 
 class Found(NamedTuple):
-    """The results of a pass, frame after frame of its pieces. Those not wanted are empty."""
+    """The results of a pass, for each speech frame in turn. Those not wanted are empty."""
 
     moments: Doubles
     moves: Doubles
@@ -77,15 +77,15 @@ def shard_step(
     wanted: Wanted = Wanted.EXPECTED,
 ) -> tuple[Statistics, float]:
     """Return a shard's statistics and the log weight of all its paths. `key` ends in its number."""
-    pieces = find_pieces(offsets, speech)
+    shard = Shard(frames, offsets, speech)
     rng = key[0].rng("paths", key[1]) if Wanted.SAMPLED in wanted else None
-    found, log_weight = sweep(frames, pieces, parameters, wanted, rng)
+    found, log_weight = sweep(shard, parameters, wanted, rng)
     units, states, gaussians, length = parameters.weights.shape
     pairs = np.zeros((units + 1, units))
     if len(found.path):
         firsts = np.flatnonzero(found.starts)
         sequence = found.path[firsts] // states
-        previous = np.where(np.isin(firsts, bounds_of(pieces)), units, np.roll(sequence, 1))
+        previous = np.where(np.isin(firsts, shard.bounds()[1]), units, np.roll(sequence, 1))
         np.add.at(pairs, (previous, sequence), 1)
     moments = found.moments[..., :length].reshape(units, states, gaussians, length)
     moves = found.moves[:, : units * states].T.reshape(units, states, 3)
@@ -93,15 +93,14 @@ def shard_step(
 
 
 def sweep(
-    frames: Floats,
-    pieces: Ints,
+    shard: Shard,
     parameters: Parameters,
     wanted: Wanted,
     rng: np.random.Generator | None = None,
 ) -> tuple[Found, float]:
-    """Pass over some pieces. Each gives the same bits whichever others go with it."""
-    graph, bounds = parameters.graph, bounds_of(pieces)
-    points = parameters.space.points(frames, rows_of(pieces))
+    """Pass over a shard. A passage gives the same bits whichever others go with it."""
+    graph, (passages, bounds) = parameters.graph, shard.bounds()
+    points = parameters.space.points(shard, passages)
     gates = parameters.cues.gates(*parameters.space.change.measure(points, bounds))
 
     def size(count: int, when: Wanted) -> int:
@@ -120,8 +119,7 @@ def sweep(
     best, sampled = Wanted.BEST in wanted, Wanted.SAMPLED in wanted
     scale, panels = float(parameters.scale), parameters.panels
     total = _sweep(points, bounds, gates, panels, graph, scale, best, sampled, uniforms, found)
-    jacobian = scale * len(points) * parameters.space.whitening.log_jacobian
-    return found, total + jacobian
+    return found, total + scale * parameters.space.log_jacobian(passages)
 
 
 @kernel
