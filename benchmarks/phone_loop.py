@@ -54,7 +54,9 @@ def settle(model: Model) -> Snapshot:
 def scores(speech: Speech, labels: Any, first: int = 0, step: int = 1) -> list[float]:
     """Score the labels of every `step`th utterance."""
     corpus = speech.corpus
-    phones = {u.id: corpus.phones[u.id] for u in corpus.utterances[first::step] if u.id in corpus.phones}
+    phones = {
+        u.id: corpus.phones[u.id] for u in corpus.utterances[first::step] if u.id in corpus.phones
+    }
     found = unit_scores(labels, speech.features, replace(corpus, phones=phones)).scores
     return [(found[name] or 0) * (1 if name == "units" else 100) for name in SCORES]
 
@@ -83,7 +85,9 @@ def speed(arguments: argparse.Namespace) -> None:
                 model.step()
                 units = len(model.snapshot().unit_ids)
                 times.append((clock() - began) / hours)
-            print(f"{kind}, {units} units, {threads} threads: {both(median(times))} a pass and hour")
+            print(
+                f"{kind}, {units} units, {threads} threads: {both(median(times))} a pass and hour"
+            )
     print(f"Peak memory: {peak_gigabytes():.2f} GB")
 
 
@@ -113,7 +117,10 @@ def little(features: Features) -> Features:
     order = np.random.default_rng(0).permutation(len(features.offsets) - 1)
     lengths = np.diff(features.offsets)[order]
     count = np.searchsorted(np.cumsum(lengths), LITTLE_SECONDS * features.frame_rate) + 1
-    rows, offsets = ranges(features.offsets[order[:count]], lengths[:count]), bounds_of(lengths[:count])
+    rows, offsets = (
+        ranges(features.offsets[order[:count]], lengths[:count]),
+        bounds_of(lengths[:count]),
+    )
     return Features(features.frames[rows], offsets, features.speech[rows], features.frame_rate)
 
 

@@ -41,7 +41,7 @@ class Case:
         change = np.linalg.norm(np.diff(self.x, axis=0, prepend=self.x[:1]), axis=1) / 2
         peaks = np.zeros(frames, bool)
         peaks[1:-1] = (change[1:-1] > change[:-2]) & (change[1:-1] >= change[2:])
-        self.gates = change.clip(0.1, 4) ** 1.5 * np.where(peaks, 2, elsewhere)
+        self.gates = change.clip(0.1, 2) ** 1.5 * np.where(peaks, 2, elsewhere)
         self.paths = self._enumerate()
         self.total = sum(self.paths.values())
 

@@ -51,9 +51,16 @@ def test_planted_units_are_recovered_and_no_others_are_listed(kind):
     assert all(np.isfinite(value) for value in snapshot.learned().values())
 
 
-@pytest.mark.parametrize("values", [{"batch": 5}, {"gaussians": 4}, {"learn_transitions": True}])
+@pytest.mark.parametrize("values", [{"batch": 5}, {"gaussians": 4}])
 def test_each_option_recovers_them_too(values):
     assert agreement(settle(start("phoneloop", **values))) > 0.95
+
+
+def test_learned_transitions_give_the_planted_durations():
+    snapshot = settle(start("phoneloop", learn_transitions=True, duration=1, units=5, cues=0))
+    stays = snapshot.posterior.mean().arcs[..., 0]
+    assert (1 / (1 - stays)).sum(axis=1) == pytest.approx(np.full(5, 3 * 3.5), rel=0.15)
+    assert agreement(snapshot) > 0.95
 
 
 @KINDS

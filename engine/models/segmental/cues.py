@@ -15,7 +15,7 @@ REACH_SECONDS = 0.03
 
 _SLOWNESS_POWER = 4
 _LEAST_WEIGHT = 1e-4
-_LEAST_CHANGE, _MOST_CHANGE = 0.1, 4.0  # as multiples of the median
+_LEAST_CHANGE, _MOST_CHANGE = 0.1, 2.0  # as multiples of the median
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class SegmentalSettings(ModelSettings):
         doc="The length of a segment that the prior expects, in seconds.",
     )
     cues = param.Number(
-        3.0,
+        2.0,
         bounds=(0, 10),
         softbounds=(0.1, 10),
         label="Boundary cues",

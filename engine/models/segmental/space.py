@@ -122,10 +122,12 @@ def _points(whitening: Whitening, inertia: Doubles, shard: Shard, passages: Ints
     dimensions, rows = whitening.dimensions, np.flatnonzero(shard.speech)
     matrix = np.zeros((len(whitening.mean), padded(dimensions)), np.float32)
     matrix[:, :dimensions] = whitening.matrix
+    used = matrix.reshape(len(matrix), -1, LANES).any(axis=2)  # the rows that each vector needs
+    bands = np.stack([used.argmax(axis=0), len(used) - used[::-1].argmax(axis=0)], axis=1)
     points = np.zeros((len(rows), padded(2 * dimensions + 1)), np.float32)
     frames = np.asarray(shard.frames).view()
     frames.flags.writeable = False  # one compiled version serves mapped frames and others
-    _project(frames, rows, passages, whitening.mean, matrix, inertia, points)
+    _project(frames, rows, passages, whitening.mean, matrix, bands, inertia, points)
     return points
 
 
@@ -136,6 +138,7 @@ def _project(
     passages: Ints,
     mean: Floats,
     matrix: Floats,
+    bands: Ints,
     inertia: Doubles,
     points: Floats,
 ) -> None:
@@ -145,10 +148,10 @@ def _project(
     for passage in range(len(passages) - 1):
         start, stop = passages[passage], passages[passage + 1]
         for first in range(0, matrix.shape[1], LANES):
-            total = zero
+            total, low, high = zero, bands[first // LANES, 0], bands[first // LANES, 1]
             for at in range(start, stop):
                 x, row = zero, rows[at]
-                for column in range(len(mean)):
+                for column in range(low, high):
                     value = simd.item(frames, (row, column)) - simd.item(mean, column)
                     x += simd.load(matrix, (column, first), LANES) * value
                 x = simd.minimum(simd.maximum(x, -_FARTHEST), _FARTHEST)
