@@ -122,7 +122,7 @@ def _points(whitening: Whitening, inertia: Doubles, shard: Shard, passages: Ints
     dimensions, rows = whitening.dimensions, np.flatnonzero(shard.speech)
     matrix = np.zeros((len(whitening.mean), padded(dimensions)), np.float32)
     matrix[:, :dimensions] = whitening.matrix
-    used = matrix.reshape(len(matrix), -1, LANES).any(axis=2)  # the rows that each vector needs
+    used = abs(matrix).reshape(len(matrix), -1, LANES).max(axis=2) > 0  # rows each vector needs
     bands = np.stack([used.argmax(axis=0), len(used) - used[::-1].argmax(axis=0)], axis=1)
     points = np.zeros((len(rows), padded(2 * dimensions + 1)), np.float32)
     frames = np.asarray(shard.frames).view()
