@@ -4,6 +4,11 @@ import param
 
 from engine.settings import Settings
 
+DEFAULT_ENCODER = "openai/whisper-small"
+"""The best of those tried on a language that they were not trained on."""
+
+MOST_ENCODER_DIMENSIONS = 128
+
 
 class FrontEndSettings(Settings):
     """Which steps follow the MFCCs. Ready-made features go through none of them."""

@@ -1,0 +1,1 @@
+"""A middle layer of a pretrained speech model, as frames."""

@@ -1,0 +1,118 @@
+"""A pretrained encoder, with the reduction that was fitted to a corpus."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from engine import workers
+from engine.arrays import Floats, State
+from engine.corpus import cache
+from engine.corpus.corpus import Corpus
+from engine.errors import InputError
+from engine.features.encoder import lasting, reduction
+from engine.features.encoder.tape import FRAME_RATE, Tape, Window
+from engine.features.encoder.weights import Weights, at_hand, find
+from engine.features.extra import require_extra, torch_on_one_thread
+from engine.features.features import Features
+from engine.features.key import corpus_key
+from engine.features.rates import rows_under
+from engine.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """All that a run keeps of it. The model's own weights stay where they are."""
+
+    place: str
+    """The model's name on the Hub, or its folder."""
+    digest: str
+    layer: int
+    centre: Floats
+    directions: Floats
+    """The layer's width × the dimensions kept, best first."""
+
+    @classmethod
+    def fit(
+        cls,
+        corpus: Corpus,
+        name: str,
+        layer: int | None,
+        detected: Callable[[], Features],
+        progress: Progress,
+    ) -> Self:
+        """Fit the reduction to a sample of the frames that `detected` calls speech."""
+        weights, layer = find(name, layer, progress=progress)
+        digest = weights.digest()
+
+        def make(_: cache.Allocate) -> State:
+            with _loaded(weights, layer, progress) as encode:
+                tape, plain = Tape(corpus), detected()
+                rows, ratio = np.arange(len(tape.rows)), plain.frame_rate / FRAME_RATE
+                speech = plain.speech[rows_under(rows, tape.offsets, plain.offsets, ratio)]
+                assert plain.speakers is not None
+                speakers = np.repeat(plain.speakers, np.diff(tape.offsets))
+                return reduction.learn(encode, tape, speech | ~speech.any(), speakers, progress)
+
+        learned = lasting.cached(["reduction", digest, layer, corpus_key(corpus)], make)
+        return cls(weights.place, digest, layer, **learned)
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        """Rebuild the encoder that gave `state`."""
+        place, digest, layer = (state[name].item() for name in ("place", "digest", "layer"))
+        return cls(place, digest, layer, state["centre"], state["directions"])
+
+    def state(self) -> State:
+        """Return its fields as arrays."""
+        return {name: np.asarray(value) for name, value in vars(self).items()}
+
+    def check(self) -> None:
+        """Raise `InputError` if other weights now lie under its name."""
+        weights = None
+        with suppress(InputError):  # frames that are in the cache need no model
+            weights = at_hand(self.place)
+        if weights and weights.digest() != self.digest:
+            raise InputError(
+                f"{self.place}: its weights have changed since the run was trained; "
+                "put the old ones back, or train again"
+            )
+
+    def encode(self, corpus: Corpus, progress: Progress) -> State:
+        """Return a corpus's `frames` along all the directions, and their `offsets`."""
+
+        def make(allocate: cache.Allocate) -> State:
+            if Path(self.place).is_absolute() and not Path(self.place).is_dir():
+                raise InputError(f"{self.place}: the run's encoder is no longer there")
+            weights, _ = find(self.place, self.layer, progress=progress)
+            self.check()
+            tape = Tape(corpus)
+            with _loaded(weights, self.layer, progress) as encode:
+                frames = allocate(len(tape.rows), self.directions.shape[1])
+
+                def fill(window: Window) -> None:
+                    whole = encode(tape.read(window.heard))[window.within]
+                    frames[tape.rows[window.kept]] = (whole - self.centre) @ self.directions
+
+                workers.run(fill, tape.windows(), progress=progress, task="Encoding")
+            return {"frames": frames, "offsets": tape.offsets}
+
+        learned = hashlib.sha256(self.centre.tobytes() + self.directions.tobytes()).hexdigest()
+        key = ["encoded", self.digest, self.layer, learned, corpus_key(corpus)]
+        return lasting.cached(key, make)
+
+
+@contextmanager
+def _loaded(
+    weights: Weights, layer: int, progress: Progress
+) -> Iterator[Callable[[Floats], Floats]]:
+    require_extra(f"{weights.place}: an encoder")
+    progress("Loading the encoder", 0)
+    from engine.features.encoder.layers import load
+
+    with torch_on_one_thread():
+        yield load(weights, layer)

@@ -1,0 +1,1 @@
+"""A phone recogniser with a bottleneck, trained on aligned corpora."""
