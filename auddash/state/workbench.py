@@ -46,6 +46,8 @@ class Bench:
 class Workbench:
     """One corpus is open at a time. It stays open until the next one has been read."""
 
+    is_visitors = False
+
     def __init__(self) -> None:
         self.current: Bench | None = None
         self.opening: Bench | None = None

@@ -28,6 +28,7 @@ PAGES: dict[str, type[View]] = {
     "Runs": RunsPage,
     "Learn": LearnPage,
 }
+_VISITORS_PAGES = "Discover", "Listen", "Evaluate", "Learn"
 
 _FRAME = {
     ".MuiAppBar-root": {"bgcolor": "primary.contrastText", "color": "primary.main"},
@@ -45,10 +46,11 @@ class Shell(View):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self._pages: dict[str, View] = {}
+        self._names = names = list(_VISITORS_PAGES if tab.workbench.is_visitors else PAGES)
         self._place = text.Text(align="center", margin=(0, 12), css_classes=["place"])
         self._body = theme.column()
         assert pn.state.location
-        self._address = Address(tab, pn.state.location, PAGES)
+        self._address = Address(tab, pn.state.location, names)
         self._run = pmui.Button(
             label="Pause", icon="pause", width=92, align="center", on_click=self._run_or_pause
         )
@@ -58,17 +60,18 @@ class Shell(View):
             variant="outlined",
             align="center",
             margin=(0, 6),
+            visible=not tab.workbench.is_visitors,
             on_click=lambda item: tab.workbench.export(self.report.outcome(), item["format"]),
         )
         self._menu = menu = pmui.TabMenu(
-            items=list(PAGES),
-            active=list(PAGES).index(tab.page),
+            items=names,
+            active=names.index(tab.page),
             margin=(0, 0, 0, 16),
             align="end",
             sx=_MENU,
         )
-        menu.param.watch(lambda event: tab.param.update(page=list(PAGES)[event.new]), "active")
-        self.page = _page(
+        menu.param.watch(lambda event: tab.param.update(page=names[event.new]), "active")
+        self.page = framed(
             header=[theme.bar(menu, self._place.pane, self._run, self._export, Frame(tab))],
             main=[
                 pn.Column(
@@ -89,7 +92,7 @@ class Shell(View):
         with pn.io.hold():
             super().refresh()
             self._show_header()
-            self._menu.active = list(PAGES).index(tab.page)
+            self._menu.active = self._names.index(tab.page)
             if self.is_new("corpus", tab.bench):
                 self._pages = {}
             name = tab.page if tab.bench else "Start"
@@ -141,10 +144,11 @@ def visitor_page() -> pmui.Page:
         "to the address.",
     ]
     words = text.block(text.heading("This workbench is private"), text.paragraphs(lines), margin=40)
-    return _page(main=[words])
+    return framed(main=[words])
 
 
-def _page(**areas: Any) -> pmui.Page:
+def framed(**areas: Any) -> pmui.Page:
+    """Return a page with the application's title and look."""
     return pmui.Page(
         title="auddash",
         site_url="",
