@@ -2,7 +2,7 @@
 
 from bokeh.application.application import ServerContext
 
-from auddash.state import access, workbench
+from auddash.state import access, classroom, workbench
 
 
 def on_server_loaded(server_context: ServerContext) -> None:
@@ -13,4 +13,5 @@ def on_server_loaded(server_context: ServerContext) -> None:
 
 def on_server_unloaded(server_context: ServerContext) -> None:
     """Stop the background threads."""
+    classroom.room.close()
     workbench.close_all()

@@ -1,26 +1,31 @@
-"""Serving the dashboard: one workbench for the process, and a page of it for each tab."""
+"""Serving the dashboard: the owner's one workbench, one for each visitor, and their pages."""
 
 import logging
 import socket
 import sys
 import webbrowser
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import panel as pn
 from panel.io.server import Server, get_server
 from panel.viewable import Viewable
 from tornado.websocket import WebSocketClosedError
 
-from auddash.state import access, workbench
+from auddash.state import access, classroom, workbench
 from auddash.state.tab import Tab
 from auddash.views import theme
-from auddash.views.shell import Shell, visitor_page
+from auddash.views.badge import with_badge
+from auddash.views.shell import Shell
+from auddash.views.visit import Visit
 from engine.corpus.corpus import Source
 from engine.corpus.files import DEMO, absolute, list_corpus
 from engine.errors import InputError
 
-_USUAL_PORT = 5006
-_ADDRESS = "127.0.0.1"
+USUAL_PORT = 5006
+LOOPBACK = "127.0.0.1"
 _POLL_MILLISECONDS = 200
 
 
@@ -40,14 +45,21 @@ def source_from_arguments() -> Source:
 def open_tab(source: Source) -> Viewable:
     """Build the page for the tab that is being opened."""
     document = pn.state.curdoc
-    if document is None or not access.is_owner(document.session_context):
-        return visitor_page()
+    assert document and pn.state.location
     document.theme = theme.PLOTS
+    query = parse_qsl(pn.state.location.search.removeprefix("?"), keep_blank_values=True)
+    if (kept := [pair for pair in query if pair[0] != "key"]) != query:
+        pn.state.location.search = f"?{urlencode(kept)}" if kept else ""
+    if not access.is_owner(document.session_context):
+        visitor = access.visitor_id(document.session_context)
+        return with_badge(Visit(document, visitor).page, document, access.VISITOR_COOKIE, visitor)
     tab = Tab(workbench.open_workbench(source))
     shell = Shell(tab)
     document.on_session_destroyed(lambda _: tab.close())
     # Panel drops changes that are made after the browser has fetched the page, before it is ready.
     pn.state.onload(lambda: document.add_periodic_callback(shell.refresh, _POLL_MILLISECONDS))
+    if access.admits_other_origins():
+        return with_badge(shell.page, document, access.OWNER_COOKIE, access.KEY)
     return shell.page
 
 
@@ -57,17 +69,19 @@ def check_exists(source: Source) -> None:
         list_corpus(Path(source.path))  # names the cause
 
 
-def start(source: Source, port: int | None) -> Server:
-    """Listen to this machine alone. Pages are served once this thread starts the `io_loop`."""
-    port = _free_port(port)
+def start(source: Source, port: int | None, address: str = LOOPBACK, **options: Any) -> Server:
+    """Listen, by default to this machine alone. Pages are served once the `io_loop` is started."""
+    port = free_port([USUAL_PORT, 0] if port is None else [port], address)
     workbench.open_workbench(source)
     logging.getLogger("bokeh").setLevel(logging.ERROR)
+    own = [f"{host}:{port}" for host in ("localhost", LOOPBACK)]
     server = get_server(
         lambda: open_tab(source),
         port=port,
-        address=_ADDRESS,
-        websocket_origin=[f"{host}:{port}" for host in ("localhost", _ADDRESS)],
+        address=address,
+        websocket_origin=own + access.other_origins,
         title="auddash",
+        **options,
     )
     server.start()
     return server
@@ -84,22 +98,34 @@ def serve(source: Source, port: int | None, *, browser: bool) -> None:
     server = start(source, port)
     url = url_of(server)
     print(f"auddash is at {url} (Ctrl-C stops it)", flush=True)
-    if browser:
-        server.io_loop.run_in_executor(None, webbrowser.open, url)
+    run(server, url if browser else None)
+
+
+def run(server: Server, url_to_open: str | None) -> None:
+    """Serve pages until Ctrl-C."""
+    if url_to_open:
+        server.io_loop.run_in_executor(None, webbrowser.open, url_to_open)
     try:
         server.io_loop.start()
     except KeyboardInterrupt:
         pass
     finally:
-        workbench.close_all()
+        close()
 
 
-def _free_port(port: int | None) -> int:
-    """Return the port that was asked for, or without one the usual port or any other."""
-    for candidate in [_USUAL_PORT, 0] if port is None else [port]:
+def close() -> None:
+    """Stop every chain, the visitors' too, and wait until it has."""
+    classroom.room.close()
+    workbench.close_all()
+
+
+def free_port(candidates: Sequence[int], address: str) -> int:
+    """Return the first of some ports that can be listened on. 0 stands for any."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    for candidate in candidates:
         try:
-            with socket.create_server((_ADDRESS, candidate)) as probe:
+            with socket.create_server((address, candidate), family=family) as probe:
                 return probe.getsockname()[1]
         except OSError as error:
             cause = error.strerror
-    raise InputError(f"port {port} cannot be used: {cause}")
+    raise InputError(f"port {candidates[0]} cannot be used: {cause}")

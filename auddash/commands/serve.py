@@ -5,6 +5,10 @@ from typing import Annotated
 import typer
 
 from auddash import options as opt
+from auddash.state.visitors import LINGER_SECONDS, MOST_VISITORS
+from engine.errors import InputError
+
+_CLASS = "Classroom"
 
 
 @opt.with_reading
@@ -14,10 +18,49 @@ def serve(
         int | None, typer.Option(min=0, max=65535, help="By default 5006, or else any free one.")
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    classroom: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HOST",
+            help="Let a class in, at this machine's NAME or NAME:PORT or a proxy's address. "
+            "Each visitor gets a private chain, and can hear the corpus.",
+            rich_help_panel=_CLASS,
+        ),
+    ] = None,
+    visitors: Annotated[
+        int, typer.Option(min=1, help="The most at once.", rich_help_panel=_CLASS)
+    ] = MOST_VISITORS,
+    linger: Annotated[
+        float,
+        typer.Option(
+            min=0, help="Seconds for which a chain outlives its tab.", rich_help_panel=_CLASS
+        ),
+    ] = LINGER_SECONDS,
+    address: Annotated[
+        str | None,
+        typer.Option(
+            help="The interface to listen on, such as 127.0.0.1 behind a proxy. By default, all.",
+            rich_help_panel=_CLASS,
+        ),
+    ] = None,
     *,
     source_at: opt.SourceAt,
 ) -> None:
-    """Open the dashboard, for this machine only."""
-    from auddash.server import serve
+    """Open the dashboard, for this machine only or for a class."""
+    if classroom is None:
+        if (visitors, linger, address) != (MOST_VISITORS, LINGER_SECONDS, None):
+            raise InputError("--visitors, --linger and --address need --classroom")
+        from auddash.server import serve
 
-    serve(source_at(target), port, browser=browser)
+        return serve(source_at(target), port, browser=browser)
+    from auddash.hosting import Host, host_class
+
+    return host_class(
+        source_at(target),
+        Host.read(classroom),
+        port=port,
+        address=address,
+        most=visitors,
+        linger=linger,
+        browser=browser,
+    )

@@ -13,6 +13,7 @@ from engine.runs import library
 from engine.runs.jobs import Job
 from engine.runs.runner import Report, Runner
 from engine.runs.scoring import BASELINES, AbxTest, NmiProbe, baseline, make_items, score_units
+from engine.runs.speech import Speech
 
 _NMI_SHARE_OF_TIME = 0.1  # of one core
 
@@ -126,12 +127,15 @@ class Evaluation:
         for name in [*given, *(BASELINES if speech.corpus.has_audio else ())]:
             key = (name, *settings.to_dict().values())
             if key not in self._baselines:
-                frames = speech if name == own else baseline(speech, name, progress=progress)
+                frames = speech if name == own else self._baseline(speech, name, progress)
                 self._baselines[key] = AbxTest(frames, None, test.items, settings).score(
                     progress=lambda _, fraction: progress("ABX of the baselines", fraction)
                 )
             baselines = scores.baselines | {name: self._baselines[key]}
             self._scores = scores = replace(scores, baselines=baselines)
+
+    def _baseline(self, speech: Speech, name: str, progress: Progress) -> Speech:
+        return baseline(speech, name, progress=progress)
 
     def _follow(self, progress: Progress) -> None:
         probe, seen, rest_until = None, None, 0.0

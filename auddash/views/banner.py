@@ -1,8 +1,13 @@
 """The strip beneath the header: how far opening or exporting has come, or how it ended."""
 
+import panel as pn
+
+from auddash.state import classroom
 from auddash.state.tab import Tab
+from auddash.state.visitor import without_paths
 from auddash.state.workbench import PHONE_LIKE
 from auddash.views import text, theme
+from auddash.views.invitation import Invitation
 from auddash.views.view import View
 from engine.models.registry import DEFAULT_MODEL, MODELS
 
@@ -29,21 +34,28 @@ class Banner(View):
             variant="contained",
         )
         row = theme.bar(self._status.pane, self._offer, self._button)
-        self.layout = theme.card(row, grow=None, sizing_mode="stretch_width", visible=False)
+        self._card = theme.card(row, grow=None, sizing_mode="stretch_width", visible=False)
+        self.layout = self._card
+        if classroom.room.address and not tab.workbench.is_visitors:
+            invitation = self.add(Invitation(tab))
+            self.layout = pn.Column(invitation, self._card, sizing_mode="stretch_width")
 
     def refresh(self) -> None:
+        super().refresh()
         tab, workbench = self.tab, self.tab.workbench
         task = workbench.task
         failure = workbench.failure or (tab.bench and tab.runner.failure) or tab.failure
         said = task or failure or workbench.news
         offers = workbench.offers_phones and tab.bench and tab.runner.kind == DEFAULT_MODEL
         self._offer.visible = bool(offers and not said and tab.page == "Discover")
-        self.layout.visible = bool(said) or self._offer.visible
+        self._card.visible = bool(said) or self._offer.visible
         self._button.label = "Cancel" if task else "Dismiss" if said else "Keep it"
         if task:
             self._status.show(text.meter(*task))
         elif failure:
-            self._status.show(text.warning(failure))
+            self._status.show(
+                text.warning(without_paths(failure) if workbench.is_visitors else failure)
+            )
         else:
             self._status.show(text.paragraph(workbench.news or _OFFER))
 

@@ -8,6 +8,7 @@ import panel as pn
 import panel_material_ui as pmui
 import param
 
+from auddash.state import rations
 from auddash.state.tab import Tab
 from auddash.views import text, theme
 from auddash.views.view import View
@@ -26,13 +27,16 @@ class Controls(View):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        runner = tab.runner
+        runner, is_visitor = tab.runner, tab.workbench.is_visitors
+        recipes = {} if is_visitor else RECIPES
+        paces = {k: v for k, v in _PACES.items() if not is_visitor or v <= rations.MOST_PACE}
+        self._most = rations.MOST if is_visitor else {}
         self._sliders: dict[str, pmui.DiscreteSlider] = {}
         self._inputs: dict[str, Any] = {}
         self._model = pmui.Select(
-            label="Model or recipe",
+            label="Model or recipe" if recipes else "Model",
             options={kind.label: name for name, kind in MODELS.items()}
-            | {f"Recipe: {recipe.label}": _RECIPE + name for name, recipe in RECIPES.items()},
+            | {f"Recipe: {recipe.label}": _RECIPE + name for name, recipe in recipes.items()},
             value=self._chosen(),
             size="small",
             sizing_mode="stretch_width",
@@ -43,7 +47,7 @@ class Controls(View):
         self._more = pn.Column(sizing_mode="stretch_width", margin=0)
         self._about = text.Text(css_classes=["model-about"])
         self._live = pn.Column(sizing_mode="stretch_width", margin=0)
-        self._pace = _slider("Pace", "pace", _PACES, runner.pace, runner.set_pace)
+        self._pace = _slider("Pace", "pace", paces, runner.pace, runner.set_pace)
         buttons = theme.bar(
             theme.button("Step", runner.step, icon="skip_next"),
             theme.button("Reset", runner.reset, icon="restart_alt"),
@@ -133,7 +137,7 @@ class Controls(View):
             look = {"& input": {"padding": "6px 0"}}
             widget = field(
                 start=0 if setting.allow_None else setting.bounds[0],
-                end=setting.bounds[1],
+                end=self._most.get(name, setting.bounds[1]),
                 sx=look,
                 **usual,
             )

@@ -136,17 +136,6 @@ class Shell(View):
         self.refresh()
 
 
-def visitor_page() -> pmui.Page:
-    """Return all that someone who is not the owner sees."""
-    lines = [
-        "It opens only in a browser on the machine that runs it, at localhost.",
-        "If you started it and reach it from elsewhere, add the ?key=… that it printed at start "
-        "to the address.",
-    ]
-    words = text.block(text.heading("This workbench is private"), text.paragraphs(lines), margin=40)
-    return framed(main=[words])
-
-
 def framed(**areas: Any) -> pmui.Page:
     """Return a page with the application's title and look."""
     return pmui.Page(

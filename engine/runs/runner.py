@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager, nullcontext
 
 from engine.errors import InputError, describe
 from engine.models.settings import ModelSettings
@@ -152,7 +153,16 @@ class Runner(Noting):
             self._guarded(self._carry_out_edits)
             self._guarded(self._rest)
 
+    def _leave_to_step(self, progress: Progress) -> AbstractContextManager[None]:
+        """Return what is held during each step. A chain among many waits here for its turn."""
+        return nullcontext()
+
     def _turn(self, progress: Progress) -> None:
+        is_due = not self._edits and self._wait(self._began) <= 0
+        with self._leave_to_step(progress) if is_due else nullcontext():
+            self._act(is_due, progress)
+
+    def _act(self, is_due: bool, progress: Progress) -> None:
         """Do the next thing that is wanted, or else wait a little."""
         with self._changed:
             editing = bool(self._edits)
@@ -161,6 +171,8 @@ class Runner(Noting):
                 return None
             if not editing:
                 kind, settings, delay = self.kind, self.settings, self._wait(self._began)
+                if is_due != (delay <= 0):
+                    return None
                 fresh, forking = delay <= 0 and (self._resetting or self._broken), self._forking
                 self._resetting = self._forking = False
                 self._steps = max(0, self._steps - (not fresh))
