@@ -162,4 +162,6 @@ def _frames(stored: StoredRun) -> dict[str, str]:
 def _written(name: str, value: object) -> str:
     if not isinstance(value, int | float):
         return "–" if value is None else str(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return text.strong(MEANINGS[name].format(value)) if name in MEANINGS else text.number(value)

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 
 from engine.corpus.files import demo_folder
+from engine.runs.store import StoredRun
 
 
 def percentages(text):
@@ -25,7 +26,7 @@ def test_the_main_job(dashboard):
     assert logliks[-1] > logliks[0] + 3
     assert len(app.data("sizes-bars", "share")) == units
     assert app.lanes()[:4] == ["spectrogram", "posteriorgram", "units", "phones"]
-    for part in (".setting-alpha", ".setting-pace", ".score-summary", ".bk-Figure", ".lanes"):
+    for part in (".setting-alpha", ".setting-pace", ".score-summary", ".bk-Figure:visible", ".lanes"):
         for box in (each.bounding_box() for each in app.page.locator(part).all()):
             assert box["height"] > 30
             assert box["y"] + box["height"] <= 768 and box["x"] + box["width"] <= 1366
@@ -41,7 +42,17 @@ def test_the_main_job(dashboard):
     assert within < across < 20
     assert mfcc_within < mfcc_across < 20
 
-    iteration = app.iteration()
+    # Looking back shows, and plays, the units as they were.
+    iteration, counts = app.iteration(), app.data("units-points", "y")
+    app.page.get_by_label("Look back").fill("8")
+    app.reads("place", "looking back")
+    assert 0 < app.iteration() < 12
+    app.until(lambda: len(app.data("sizes-bars", "share")) == counts[app.iteration() - 1] < 10)
+    with app.sounding():
+        app.click("sizes", 1, 0.05)
+    app.press("Now")
+    app.until(lambda: app.iteration() == iteration)
+
     app.page.reload()
     assert app.settled_units() == units
     assert app.iteration() == iteration
@@ -78,7 +89,7 @@ def test_controls_and_the_other_pages(dashboard):
     for name, words in {
         "Corpus": "145; click to play",
         "Runs": "Unit count",
-        "Learn": "Words",
+        "Learn": "Dirichlet",
     }.items():
         app.go(name)
         app.page.get_by_text(words).filter(visible=True).first.wait_for()
@@ -89,6 +100,48 @@ def test_controls_and_the_other_pages(dashboard):
     app.page.locator("li", has_text="k-means").click()
     app.until(lambda: len(app.data("sizes-bars", "share")) == 100 + 1)
     assert "k-means" in app.text("place")
+
+
+def test_a_segmental_model_and_its_transfer(dashboard, auddash, tmp_path):
+    few = "--leave-out", "speaker:john", "--leave-out", "speaker:cori"
+    auddash("train", "demo", "-o", tmp_path / "source", "--model", "bigram", "--units", 30, *few)
+    target = tmp_path / "target"
+    target.mkdir()
+    for file in (demo_folder() / "audio").glob("john_0*"):
+        shutil.copy(file, target)
+    app = dashboard("--args", tmp_path / "source")
+    app.page.get_by_text("Evidence lower bound").wait_for()
+    app.reads("model-about", r"discount d 0\.\d+")
+    chances = app.until(lambda: app.data("transitions-image", "dw"))
+    assert chances == [len(app.data("sizes-bars", "share"))]
+    with app.sounding():
+        app.click("transitions", *_likeliest(tmp_path / "source"))
+    app.reads("sizes-title", r", then \w+: \d+ segments")
+
+    app.go("Corpus")
+    app.page.get_by_label("Folder", exact=True).fill(str(target))
+    app.press("Open")
+    app.reads("place", "^target › Phone loop")
+    app.go("Runs")
+    app.page.locator(".runs:visible .row", has_text="source").click()
+    app.press("Use as the prior")
+    app.reads("model-about", "Prior: source")
+    app.page.locator(".setting-strength").wait_for()
+    app.until(lambda: app.iteration() > 2)
+    app.go("Runs")
+    app.page.locator(".runs:visible .row", has_text="source").click()
+    app.press("Use as it is")
+    app.page.get_by_text("source is applied to this corpus").filter(visible=True).wait_for()
+
+
+def _likeliest(run):
+    """Return the column and the row of the likeliest transition between two units of speech."""
+    snapshot = StoredRun.open(run).snapshot
+    order = np.argsort(snapshot.unit_ids)
+    chances = snapshot.transitions()[np.ix_(order, order)][1:, 1:]
+    np.fill_diagonal(chances, 0)
+    row, column = np.unravel_index(chances.argmax(), chances.shape)
+    return int(column) + 1, int(row) + 1
 
 
 def test_the_evaluate_page(dashboard, auddash, tmp_path):

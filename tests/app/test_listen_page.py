@@ -91,7 +91,7 @@ def test_all_that_stands_for_sound_plays_that_sound_and_leads_to_its_place(dashb
         page.get_by_label(re.compile("^Hear unit")).first.click()
 
     # The timeline: a tier, a drag, keys and zoom.
-    page.get_by_label("Utterance", exact=True).fill("allison_01")
+    page.get_by_role("textbox", name="Utterance").fill("allison_01")
     page.keyboard.press("Enter")
     app.until(lambda: app.address().get("utterance", "allison_01") == "allison_01")
     app.until(lambda: "please" in app.pointed("words", 1.3))
@@ -170,7 +170,7 @@ def test_names_pin_an_iteration_that_the_chain_has_left(dashboard, tmp_path):
     app.press("Export")
     page.locator("li", has_text="TextGrid").click()
     grid = textgrid.openTextgrid(f"{exported(app)}/allison_01.TextGrid", False)
-    assert "Nŋ" in {entry.label for entry in grid.getTier("units").entries}
+    assert "Nŋ" in {entry.label for entry in grid.getTier("unit names").entries}
 
     app.press("Run")
     app.until(lambda: app.iteration() > pinned + 2 and "fork" in app.text("place"))
