@@ -114,6 +114,11 @@ def measure(app: Dashboard, rounds: int) -> dict[str, list[float]]:
     for name in (name for name in _MARKS if name != "Listen"):
         app.go(name)
         page.locator(_MARKS[name]).first.wait_for()
+        page.wait_for_function("new Promise((done) => requestIdleCallback(() => done(true)))")
+        if name != "Discover":
+            timer.times["Open a page for the first time"].append(
+                page.evaluate("performance.now() - window.acted")
+            )
     name, shows = "Learn", "(each) => each.checkVisibility({ visibilityProperty: true })"
     for _ in range(rounds):
         name = rng.choice([other for other in _MARKS if other != name])

@@ -11,6 +11,7 @@ from auddash.state.tab import Tab
 from auddash.views import text, theme
 from auddash.views.banner import Banner
 from auddash.views.corpus import CorpusPage, StartPage
+from auddash.views.deck import Deck
 from auddash.views.discover import DiscoverPage
 from auddash.views.evaluate import EvaluatePage
 from auddash.views.learn import LearnPage
@@ -48,7 +49,7 @@ class Shell(View):
         self._pages: dict[str, View] = {}
         self._names = names = list(_VISITORS_PAGES if tab.workbench.is_visitors else PAGES)
         self._place = text.Text(align="center", margin=(0, 12), css_classes=["place"])
-        self._body = theme.column()
+        self._deck = Deck()
         assert pn.state.location
         self._address = Address(tab, pn.state.location, names)
         self._run = pmui.Button(
@@ -76,7 +77,7 @@ class Shell(View):
             main=[
                 pn.Column(
                     self.add(Banner(tab)),
-                    self._body,
+                    self._deck.layout,
                     sizing_mode="stretch_both",
                     margin=5,
                 )
@@ -102,10 +103,8 @@ class Shell(View):
             if is_turned := self.is_new("page", page):
                 page.enter()
             page.refresh()
-            if is_turned:  # a page that was built stays in the browser, since building is slow
-                for each in self._pages.values():
-                    each.layout.visible = each is page
-                self._body.objects = [each.layout for each in self._pages.values()]
+            if is_turned:
+                self._deck.show(page.layout, (each.layout for each in self._pages.values()))
 
     def _show_header(self) -> None:
         report = self.tab.report
@@ -123,8 +122,8 @@ class Shell(View):
                     '<h2 style="text-align: right; font-weight: 400">'
                     "{} › {} › <b>iteration {:,}</b><small>{}</small></h2>"
                 ).format(
-                    _shortened(report.speech.corpus.name),
-                    _shortened(report.name),
+                    text.shortened(report.speech.corpus.name, 24),
+                    text.shortened(report.name, 28),
                     status.iteration,
                     phase if self.tab.looking_back is None else "looking back",
                 )
@@ -149,7 +148,3 @@ def framed(**areas: Any) -> pmui.Page:
         raw_css=[theme.PAGE_STYLE],
         **areas,
     )
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= 24 else f"{name[:23]}…"

@@ -21,11 +21,12 @@ ACCENT, SECOND, WARM = look.ACCENT, look.SECOND, look.WARM
 FONT = "Roboto, system-ui, sans-serif"
 
 UNIT_COLOURS = (
-    "#8b949e",
-    *("#332288", "#cc6677", "#117733", "#d9a520", "#3f9bd0"),
-    *("#882255", "#44aa99", "#999933", "#aa4499"),
+    "#8f98a2",
+    *("#311587", "#c24a78", "#117532", "#d9bc26", "#3a9ad2"),
+    *("#831746", "#56c68c", "#988931", "#8e41ac"),
 )
-"""Grey for silence, and then nine after Paul Tol's muted scheme, for colour-blind readers too."""
+"""Grey for silence, and then nine from Paul Tol's muted scheme, moved until colour-blind readers
+can tell any two apart in both themes."""
 
 _VARIABLES = {
     **{"ink": INK, "muted": MUTED, "rule": RULE, "ground": GROUND, "paper": "#ffffff"},

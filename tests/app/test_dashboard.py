@@ -26,7 +26,13 @@ def test_the_main_job(dashboard):
     assert logliks[-1] > logliks[0] + 3
     assert len(app.data("sizes-bars", "share")) == units
     assert app.lanes()[:4] == ["spectrogram", "posteriorgram", "units", "phones"]
-    for part in (".setting-alpha", ".setting-pace", ".score-summary", ".bk-Figure:visible", ".lanes"):
+    for part in (
+        ".setting-alpha",
+        ".setting-pace",
+        ".score-summary",
+        ".bk-Figure:visible",
+        ".lanes",
+    ):
         for box in (each.bounding_box() for each in app.page.locator(part).all()):
             assert box["height"] > 30
             assert box["y"] + box["height"] <= 768 and box["x"] + box["width"] <= 1366

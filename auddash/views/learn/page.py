@@ -68,7 +68,7 @@ class LearnPage(View):
         self._course = Course(tab)
         stage = Stage(self._course)
         tab.param.watch(lambda event: stage.param.update(on_screen=event.new == PAGE), "page")
-        self.layout = theme.card(stage)
+        self.layout = theme.row(theme.card(stage, css_classes=["lessons"]))
 
     def refresh(self) -> None:
         self._course.poll()

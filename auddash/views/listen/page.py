@@ -2,6 +2,7 @@
 
 from auddash.state.tab import Tab
 from auddash.views import theme
+from auddash.views.deck import Deck
 from auddash.views.listen.gallery import Gallery
 from auddash.views.listen.map import MapView
 from auddash.views.listen.matches import Matches
@@ -28,6 +29,7 @@ class ListenPage(Panel):
         super().__init__(tab)
         matches = Matches(tab)
         self._panels = {"Units": Gallery(tab), "Map": MapView(tab), "Matches": matches}
+        self._deck = Deck()
         self._top = PanelsPiece(
             tab,
             {"panel": lambda name: tab.param.update(panel=name), "update": self._update},
@@ -38,7 +40,7 @@ class ListenPage(Panel):
         acts = {"find": matches.find, "rebuild": self._rebuild}
         self._timeline = Timeline(tab, _PARTS, self._layers, acts, grow=1.25)
         self.layout = theme.row(
-            theme.card(self._top, *(panel.layout for panel in self._panels.values()), grow=1),
+            theme.card(self._top, self._deck.layout, grow=1),
             theme.column(self.add(UnitView(tab, grow=1)), self.add(self._timeline), grow=1.85),
         )
 
@@ -55,8 +57,7 @@ class ListenPage(Panel):
             self._update()
         self.is_new("unit", tab.unit)
         super().refresh()
-        for name, panel in self._panels.items():
-            panel.layout.visible = name == tab.panel
+        self._deck.show(self._panels[tab.panel].layout, (p.layout for p in self._panels.values()))
         self._panels[tab.panel].refresh()
         self._top.content = {"panel": tab.panel, "newer": listener.newer} | self._status()
         if (rebuilding := listener.rebuilding) and rebuilding.done:
