@@ -113,14 +113,16 @@ class Tab(param.Parameterized):
         self.go((self.utterance + int(step)) % len(self.report.speech.corpus.utterances))
 
     def seek(self, query: str) -> None:
-        """Select the utterance with this id, or else the next that has these words."""
+        """Select the utterance with this id, or else the next text that has these words."""
         assert self.report
-        found = Catalogue.of(self.report.speech).search(query)
-        if not found:
-            raise InputError(f"no utterance's name, speaker or text has {query!r}")
-        named = [each for each in found if each.id == query.strip()]
-        later = [each for each in found if each.utterance > self.utterance]
-        self.go((named or later or found)[0].utterance)
+        origin = self.report.speech.corpus.utterances[self.utterance].start
+        here = self.span[0] - origin if self.span else 0.0
+        found = Catalogue.of(self.report.speech).next_place(
+            query, Stretch(self.utterance, here, here)
+        )
+        if found is None:
+            raise InputError(f"No utterance's name, speaker or text has {query!r}")
+        self.visit(found) if found.seconds else self.go(found.utterance)
 
     def go(self, utterance: int, span: Span | None = None) -> None:
         """Show an utterance, with nothing selected or with a span."""

@@ -124,6 +124,10 @@ class Excerpt:
             if tier := of(utterance):
                 own = tier.starts + utterance.start, tier.ends + utterance.start
                 inside = np.flatnonzero((own[1] > self.start) & (own[0] < self.end))
+                if len(inside) and labels and labels[-1] == tier.labels[inside[0]]:
+                    at_cut = np.allclose([ends[-1], own[0][inside[0]]], utterance.start, 0, 0.011)
+                    if at_cut:  # one interval, which was cut with the recording
+                        ends[-1], inside = own[1][inside[0]], inside[1:]
                 starts.extend(own[0][inside])
                 ends.extend(own[1][inside])
                 labels.extend(tier.labels[index] for index in inside)

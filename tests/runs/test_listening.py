@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from engine.corpus.audio import read_audio
 from engine.corpus.corpus import Source
 from engine.models.protocol import SILENCE_UNIT
+from engine.runs.catalogue import Catalogue, said
 from engine.runs.examples import EXAMPLES, Stretch, find_examples, frames_of, sound_of
 from engine.runs.excerpt import LONGEST_SECONDS, Excerpt, Track
 from engine.runs.export import csv_text
@@ -70,7 +71,7 @@ def interview(tmp_path_factory, demo):
     soundfile.write(folder / "long.wav", np.concatenate(parts), 16000, "FLOAT")
     ends = np.cumsum([len(part) / 16000 for part in parts])
     rows = [
-        f"{a + 0.1}\t{b - 0.1}\tsentence number {i} of the interview\n"
+        f"{a + 0.1}\t{b - 0.1}\tsentence numéro {i} of the interview\n"
         for i, (a, b) in enumerate(pairwise([0, *ends]))
     ]
     (folder / "long.txt").write_text("".join(rows), encoding="utf-8")
@@ -95,6 +96,17 @@ def test_an_excerpt_runs_across_the_cuts_of_a_recording(interview, snapshot):
     assert np.bincount(np.unique(times, return_inverse=True)[1], values).mean() > 0.97
     (tier,) = excerpt.tiers().values()
     assert 0 < len(tier.labels) < 5 and tier.starts[0] < cut < tier.ends[-1]
+
+
+def test_text_is_found_place_after_place_with_or_without_accents(interview):
+    catalogue, places = Catalogue.of(interview[0]), [Stretch(0, 0, 0)]
+    for _ in range(12):
+        places.append(catalogue.next_place("NUMERO 2", places[-1]))
+    texts = [said(interview[0].corpus, each, "sentence") for each in places[1:]]
+    numbers = [int(text.split()[2]) for text in texts]
+    assert numbers == sorted(numbers) and numbers[:3] == [2, 12, 20]
+    assert catalogue.next_place("nume\u0301ro 2", places[0]) == places[1]
+    assert catalogue.next_place("numèro", places[0]) is None
 
 
 @given(st.floats(), st.floats())
