@@ -7,6 +7,7 @@ from panel.custom import Child, JSComponent
 from panel.viewable import Viewable
 
 _COVERING = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}
+_SHOWN = {"visibility": "inherit", "content-visibility": "visible", "opacity": "1"}
 _HIDDEN = {"visibility": "hidden", "content-visibility": "hidden", "opacity": "0"}
 """`visibility` is not enough, since Panel's text panes set their own."""
 
@@ -35,6 +36,6 @@ class Deck:
         """Show a box, and drop any that is not among these."""
         self._sheets = {each: self._sheets.get(each) or Sheet(Sheet(each)) for each in among}
         for each, sheet in self._sheets.items():
-            sheet.styles = _COVERING if each is box else _COVERING | _HIDDEN
+            sheet.styles = _COVERING | (_SHOWN if each is box else _HIDDEN)
         if (sheets := list(self._sheets.values())) != self.layout.objects:
             self.layout.objects = sheets

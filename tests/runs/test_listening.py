@@ -102,7 +102,7 @@ def test_text_is_found_place_after_place_with_or_without_accents(interview):
     catalogue, places = Catalogue.of(interview[0]), [Stretch(0, 0, 0)]
     for _ in range(12):
         places.append(catalogue.next_place("NUMERO 2", places[-1]))
-    texts = [said(interview[0].corpus, each, "sentence") for each in places[1:]]
+    texts = [said(interview[0].corpus, each, "sentence") for each in places if each.seconds]
     numbers = [int(text.split()[2]) for text in texts]
     assert numbers == sorted(numbers) and numbers[:3] == [2, 12, 20]
     assert catalogue.next_place("nume\u0301ro 2", places[0]) == places[1]
