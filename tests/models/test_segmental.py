@@ -17,6 +17,7 @@ from engine.models.registry import MODELS
 from engine.models.segmental import decoding
 from engine.models.segmental.posterior import Posterior, Prior
 from engine.models.segmental.statistics import Statistics
+from engine.runs import scoring
 from tests.models.toys import features_of, planted, same_state, settle
 
 NAMES = ["phoneloop", "bigram", "dphmm"]
@@ -285,3 +286,19 @@ def test_an_unfit_source_is_refused():
 def test_hopeless_features_are_refused_with_the_cause(features, cause):
     with pytest.raises(InputError, match=cause):
         start("phoneloop", features)
+
+
+def test_a_corpus_with_no_speech_is_all_silence():
+    speech = np.arange(len(TRUTH)) >= FEATURES.offsets[30]
+    snapshot = start("phoneloop", replace(FEATURES, speech=speech), 2, units=6, batch=3).snapshot()
+    assert not snapshot.all_labels(replace(FEATURES, speech=speech & False)).any()
+
+
+def test_the_probe_samples_whole_utterances(demo, monkeypatch):
+    monkeypatch.setattr(scoring, "MOST_PROBED", 9000)
+    probe, offsets = scoring.NmiProbe.of(demo), demo.features.offsets
+    aligned = np.flatnonzero(demo.reference.row_phone >= 0)
+    taken, whole = (np.histogram(rows, offsets)[0] for rows in (probe.rows, aligned))
+    assert probe.sampled
+    assert 6000 < len(probe.rows) < 10_000
+    assert np.all((taken == 0) | (taken == whole))
