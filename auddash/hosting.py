@@ -2,6 +2,7 @@
 
 import gc
 import re
+import sys
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,6 +14,7 @@ from engine.errors import InputError
 
 _HOST = re.compile(r"(?:(https?)://)?([a-z0-9][a-z0-9._-]*)(?::(\d{1,5}))?(/[\w./~-]*)?", re.I)
 _EVERY_INTERFACE = ""
+_SWITCH_SECONDS = 0.0005  # the server waits this long for a chain's thread after every write
 _PING_SECONDS = 30  # a laptop that was shut says no goodbye
 
 
@@ -76,6 +78,7 @@ def host_class(
     serving = server.start(source, port, address, websocket_ping_interval=_PING_SECONDS)
     gc.collect()
     gc.freeze()  # or each full collection would stop every page, to look through numba's objects
+    sys.setswitchinterval(_SWITCH_SECONDS)
     here = "localhost" if address in (_EVERY_INTERFACE, "0.0.0.0", server.LOOPBACK) else host.name
     own = f"http://{here}:{port}/?key={access.KEY}"
     lines = [

@@ -17,7 +17,7 @@ from tornado.websocket import WebSocketClosedError
 from auddash.state import access, classroom, workbench
 from auddash.state.tab import Tab
 from auddash.views import theme
-from auddash.views.badge import with_badge
+from auddash.views.dressing import detached, with_badge
 from auddash.views.shell import Shell
 from auddash.views.visit import Visit
 from engine.corpus.corpus import Source
@@ -55,12 +55,13 @@ def open_tab(source: Source) -> Viewable:
         return with_badge(Visit(document, visitor).page, document, access.VISITOR_COOKIE, visitor)
     tab = Tab(workbench.open_workbench(source))
     shell = Shell(tab)
+    page = detached(shell.page)
     document.on_session_destroyed(lambda _: tab.close())
     # Panel drops changes that are made after the browser has fetched the page, before it is ready.
     pn.state.onload(lambda: document.add_periodic_callback(shell.refresh, _POLL_MILLISECONDS))
     if access.admits_other_origins():
-        return with_badge(shell.page, document, access.OWNER_COOKIE, access.KEY)
-    return shell.page
+        return with_badge(page, document, access.OWNER_COOKIE, access.KEY)
+    return page
 
 
 def check_exists(source: Source) -> None:

@@ -53,6 +53,7 @@ def _visit(workbench: VisitorsWorkbench, progress: Progress) -> None:
             break
         time.sleep(_POLL_SECONDS)
         tab.poll()
+        workbench.begin_once()
     tab.runner.pause()
     listener, utterances = tab.listener, tab.report.speech.corpus.utterances
     stretch = Stretch(0, 0, min(utterances[0].seconds, 2.0))

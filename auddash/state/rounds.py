@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Callable
+from contextvars import Context
 
 from bokeh.document import Document
 
@@ -36,10 +37,11 @@ class Caller:
     def join(self) -> None:
         """Be refreshed from now on, for as long as the session lasts."""
         global _task
-        self.heed()
+        self._heard = self._refreshed = time.monotonic()
         _callers.append(self)
         if _task is None or _task.done():
-            _task = asyncio.create_task(_go_round())
+            # Panel keeps the present tab in a context variable, which the others must not inherit.
+            _task = asyncio.create_task(_go_round(), context=Context())
 
     def need(self, now: float) -> float:
         """Return how much it needs a refresh: not at all, if that is 0."""

@@ -33,14 +33,22 @@ _PATH = re.compile(r"""(^|[\s'"(])([/\\]|[A-Za-z]:[/\\])\S*[/\\]""")
 
 
 class VisitorsWorkbench(Workbench):
-    """Its chain is `current` once it has begun, and for good."""
+    """Its chain is `current` once it is ready, and for good."""
 
     is_visitors = True
 
     def __init__(self, material: Material) -> None:
         super().__init__()
         runner = VisitorsRunner(material.speech, FIRST_PACE)
+        runner.pause()
+        self._has_begun = False
         self.opening = Bench(material.speech.corpus.name, runner, _Evaluation(runner, material))
+
+    def begin_once(self) -> None:
+        """Let the chain run, now that its first splits can be watched."""
+        if self.current and not self._has_begun:
+            self._has_begun = True
+            self.current.runner.run()
 
     def export(self, outcome: Outcome, format_: str) -> NoReturn:
         raise InputError("only the server's owner can export")

@@ -1,7 +1,6 @@
 """A visitor's tab: a few words until it has a place, and then the workbench."""
 
 import panel as pn
-import panel_material_ui as pmui
 from bokeh.document import Document
 from panel.viewable import Viewable
 
@@ -10,12 +9,10 @@ from auddash.state.classroom import MOST_TABS, Place
 from auddash.state.rounds import Caller
 from auddash.state.visitor import VisitorsTab, without_paths
 from auddash.views import text, theme
+from auddash.views.dressing import detached
 from auddash.views.shell import Shell, framed
 from engine.errors import InputError
 from engine.lessons.shared import Pending
-
-# Every browser is sent the defaults of every Material widget, and this one is the working folder.
-pmui.FileSelector._data_model.lookup("directory").property._default = ""
 
 
 class Visit:
@@ -30,7 +27,7 @@ class Visit:
         self._words.pane.param.update(max_width=640, styles={"zoom": "1.3"})
         # Material's page cannot lay out plots that it is given later. Panel's own boxes can.
         self._top, self._body = theme.bar(), theme.column(self._words.pane)
-        self.page = framed(header=[self._top], main=[self._body])
+        self.page = detached(framed(header=[self._top], main=[self._body]))
         caller = Caller(document, self._refresh, self._leave)
         sieve.sift(document, caller.heed)
         pn.state.onload(caller.join)
@@ -69,8 +66,10 @@ class Visit:
         workbench = place.workbench
         workbench.poll()
         if workbench.current:
+            workbench.begin_once()
             self._shell = Shell(VisitorsTab(workbench))
-            self._show(self._shell.page.header, self._shell.page.main)
+            page = detached(self._shell.page)
+            self._show(page.header, page.main)
         elif workbench.opening:
             self._words.show(text.meter(*workbench.opening.runner.job.task))
         else:

@@ -99,6 +99,9 @@ def test_a_chain_is_private_survives_a_reload_and_is_freed(server, join):
     second.until(lambda: second.the(name="units-marks")["data"]["text"] == ["α 5"])
     paused_at = stepped(first)
     assert first.the(name="units-marks")["data"]["text"] == []
+    second.go("Learn")
+    second.until(lambda: any("page=Learn&lesson" in each for each in second.received))
+    assert not any("page=Learn" in each for each in first.received)
 
     third = join()
     third.reads(FULL)

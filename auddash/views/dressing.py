@@ -1,8 +1,12 @@
-"""A page that leaves a cookie, by which its browser is known again."""
+"""What Material's page needs before it is served to more than one person."""
 
 import panel_material_ui as pmui
 from bokeh.document import Document
+from panel.util import edit_readonly
 from panel_material_ui.base import BASE_TEMPLATE
+
+# Every browser is sent the defaults of every Material widget, and this one is the working folder.
+pmui.FileSelector._data_model.lookup("directory").property._default = ""
 
 # The script runs before anything is drawn, so the key is never on a projector or in a copied link.
 _TEMPLATE = BASE_TEMPLATE.environment.from_string(
@@ -15,6 +19,16 @@ _TEMPLATE = BASE_TEMPLATE.environment.from_string(
 }</script>{% endblock %}""",
     globals={"material": BASE_TEMPLATE},
 )
+
+
+def detached(page: pmui.Page) -> pmui.Page:
+    """Cut the page's tie to the whole server's `busy` flag, which no page here shows.
+
+    At anyone's click, every tab would walk through all its models twice, and none would be freed.
+    """
+    with edit_readonly(page):
+        page.busy = False
+    return page
 
 
 def with_badge(page: pmui.Page, document: Document, name: str, secret: str) -> pmui.Page:
