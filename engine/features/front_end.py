@@ -17,6 +17,7 @@ from engine.features import mfcc, vtln
 from engine.features.bandwidth import common_bandwidth
 from engine.features.blocks import Block, analyse, frames_in
 from engine.features.features import Features
+from engine.features.key import corpus_key
 from engine.features.mixture import Mixture
 from engine.features.normalise import normalise_speakers
 from engine.features.settings import FrontEndSettings
@@ -42,7 +43,16 @@ class FrontEnd:
     def fit(
         cls, corpus: Corpus, settings: FrontEndSettings, *, progress: Progress = quiet
     ) -> "FrontEnd":
-        """Learn the corpus's bandwidth and VTLN's reference."""
+        """Learn the corpus's bandwidth and VTLN's reference, or fit a neural front end."""
+        if settings.encoder or settings.bottleneck:
+            if _is_ready_made(corpus):
+                raise InputError(
+                    f"{corpus.source.features or corpus.source.path}: an encoder or a bottleneck "
+                    "computes features from audio, and cannot use .npy files"
+                )
+            return _neural_kind(settings).fit(corpus, settings, progress=progress)
+        if settings.encoder_layer is not None:
+            raise InputError("encoder_layer is a layer of an encoder, and none is named")
         if _is_ready_made(corpus):
             return cls(settings, ready_made=True)
 
@@ -51,11 +61,13 @@ class FrontEnd:
             reference = vtln.learn_reference(corpus, top, progress) if settings.vtln else None
             return cls(settings, top, reference).state()
 
-        return cls.restore(settings, cache.cached(["fit", settings.vtln, _key(corpus)], make))
+        return cls.restore(settings, cache.cached(["fit", settings.vtln, corpus_key(corpus)], make))
 
     @classmethod
     def restore(cls, settings: FrontEndSettings, state: State) -> "FrontEnd":
         """Rebuild the front end that gave `state`."""
+        if settings.encoder or settings.bottleneck:
+            return _neural_kind(settings).restore(settings, state)
         reference = None
         if "means" in state:
             reference = Mixture(*(np.array(state[name], np.float32) for name in Mixture._fields))
@@ -65,6 +77,13 @@ class FrontEnd:
         """Return all that was learned."""
         learned = self.reference._asdict() if self.reference else {}
         return {"top": np.array(self.top), "ready_made": np.array(self.ready_made), **learned}
+
+    @property
+    def label(self) -> str:
+        """What its frames are called."""
+        if self.settings.encoder:
+            return "Encoder features"
+        return "Bottleneck features" if self.settings.bottleneck else "MFCC"
 
     def warps(self, corpus: Corpus, *, progress: Progress = quiet) -> dict[str, float]:
         """Return each speaker's VTLN warp: under 1 for a short vocal tract, and 1 for no warp."""
@@ -76,7 +95,7 @@ class FrontEnd:
             warps = vtln.find_warps(corpus, reference, self.top, progress)
             return {"warps": np.array([warps[speaker] for speaker in speakers])}
 
-        stored = cache.cached(["warps", self._learned(), _key(corpus)], make)
+        stored = cache.cached(["warps", self._learned(), corpus_key(corpus)], make)
         return dict(zip(speakers, stored["warps"].tolist(), strict=True))
 
     def restrict(self, corpus: Corpus) -> Corpus:
@@ -87,7 +106,9 @@ class FrontEnd:
         """Return the frames of any corpus. Ready-made features are loaded as they are."""
         frame_rate = corpus.source.frame_rate or FRAME_RATE
         if _is_ready_made(corpus):
-            stored = cache.cached(["load", _key(corpus)], lambda new: _load(corpus, new, progress))
+            stored = cache.cached(
+                ["load", corpus_key(corpus)], lambda new: _load(corpus, new, progress)
+            )
         elif self.ready_made:
             raise InputError(
                 f"{corpus.source.path}: the run was trained on ready-made features; "
@@ -95,11 +116,13 @@ class FrontEnd:
             )
         else:
             stored = cache.cached(
-                ["apply", self.settings.to_dict(), self._learned(), _key(corpus)],
+                ["apply", self.settings.to_dict(), self._learned(), corpus_key(corpus)],
                 lambda new: self._compute(corpus, new, progress),
             )
         offsets, speech = stored["offsets"].copy(), stored["speech"].copy()
-        return Features(stored["frames"], offsets, speech, frame_rate, speakers=_speakers(corpus))
+        return Features(
+            stored["frames"], offsets, speech, frame_rate, speakers=speaker_numbers(corpus)
+        )
 
     def _learned(self) -> object:
         return {name: array.tolist() for name, array in self.state().items()}
@@ -135,8 +158,16 @@ class FrontEnd:
         if not speech.any():  # steady sounds, such as held vowels, are then the subject
             speech[:] = True
         if self.settings.normalise:
-            normalise_speakers(rows, offsets, speech, _speakers(corpus))
+            normalise_speakers(rows, offsets, speech, speaker_numbers(corpus))
         return {"frames": frames, "offsets": offsets, "speech": speech}
+
+
+def _neural_kind(settings: FrontEndSettings) -> type[FrontEnd]:
+    from engine.features import neural  # which builds on this module
+
+    if settings.encoder and settings.bottleneck:
+        raise InputError("the frames come from an encoder or from a bottleneck; name only one")
+    return neural.EncoderFrontEnd if settings.encoder else neural.BottleneckFrontEnd
 
 
 def _continues(first: Utterance, second: Utterance) -> bool:
@@ -149,14 +180,8 @@ def _is_ready_made(corpus: Corpus) -> bool:
     return all(utterance.features for utterance in corpus.utterances)
 
 
-def _key(corpus: Corpus) -> object:
-    """All that a corpus's frames depend on."""
-    utterances = corpus.utterances
-    files = cache.stamps(utterance.features or utterance.audio for utterance in utterances)
-    return files, [(u.speaker, u.start, u.seconds, u.sample_rate, u.mix) for u in utterances]
-
-
-def _speakers(corpus: Corpus) -> Ints:
+def speaker_numbers(corpus: Corpus) -> Ints:
+    """Return a number from 0 for each utterance's speaker."""
     return np.unique([each.speaker for each in corpus.utterances], return_inverse=True)[1]
 
 
