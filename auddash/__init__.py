@@ -16,17 +16,20 @@ __all__ = [
     "Run",
     "__version__",
     "dashboard",
+    "fuse",
     "import_units",
     "load",
     "open_corpus",
     "set_threads",
     "train",
+    "train_network",
 ]
 
 if TYPE_CHECKING:
     from auddash.api import import_units, load, open_corpus, train
     from auddash.facades.corpus import Corpus
     from auddash.facades.run import Run
+    from auddash.neural import fuse, train_network
     from auddash.notebook import dashboard
     from engine.errors import InputError
     from engine.models.dpgmm.estimator import DPGMM
@@ -40,6 +43,8 @@ else:
         "DPGMM": "engine.models.dpgmm.estimator",
         "InputError": "engine.errors",
         "dashboard": "auddash.notebook",
+        "fuse": "auddash.neural",
+        "train_network": "auddash.neural",
         "set_threads": "engine.workers",
     }
 

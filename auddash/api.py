@@ -25,7 +25,7 @@ def open_corpus(
     speakers: SpeakerRule = "auto",
     leave_out: str | Iterable[str] = (),
     tiers: Mapping[str, str] | None = None,
-    **front_end: bool,
+    **front_end: Any,
 ) -> Corpus:
     """Read a folder of audio or of `.npy` features, or `demo`, and compute its frames.
 
@@ -37,6 +37,7 @@ def open_corpus(
         leave_out: Any of `speaker:NAME`, `channel:N` and `file:PATH`, which may hold `*`.
         tiers: The kind of some tiers, by name: `phone`, `word`, `sentence` or `other`.
         front_end: `speech_detection`, `normalise` or `vtln` as False turns that step off.
+            `encoder` or `bottleneck` names a network whose frames replace the MFCCs.
     """
     source = Source(
         os.fspath(path),

@@ -7,7 +7,7 @@ from importlib.metadata import version
 import typer
 
 from auddash import console
-from auddash.commands import corpus, exchange, scores, serve, train
+from auddash.commands import corpus, exchange, fusion, network, scores, serve, train
 from engine.errors import InputError, describe
 
 app = typer.Typer(
@@ -22,6 +22,8 @@ app.command()(serve.serve)
 app.command()(corpus.info)
 app.command()(corpus.features)
 app.command()(train.train)
+app.command()(network.network)
+app.command()(fusion.fuse)
 app.command("import")(exchange.import_)
 app.command()(exchange.export)
 app.command()(scores.nmi)

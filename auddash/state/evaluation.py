@@ -122,7 +122,8 @@ class Evaluation:
 
         # KL and identity mean nothing for MFCCs.
         settings = settings.changed(distance="euclidean" if abx.distance == "euclidean" else "auto")
-        own = "Input features" if speech.front_end.ready_made else "MFCC, as trained on"
+        made = speech.front_end
+        own = "Input features" if made.ready_made else f"{made.label}, as trained on"
         given = [] if report.kind == IMPORTED else [own]  # an import's frames are its units
         for name in [*given, *(BASELINES if speech.corpus.has_audio else ())]:
             key = (name, *settings.to_dict().values())

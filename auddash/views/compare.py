@@ -149,14 +149,19 @@ def _column(run: Compared) -> dict[tuple[str, str], object]:
 def _frames(stored: StoredRun) -> dict[str, str]:
     """Return what decides the frames that a run was trained on, by label."""
     source, front_end = stored.source, stored.front_end
-    steps = {} if front_end.ready_made else front_end.settings.to_dict()
+    steps = {} if front_end.ready_made else front_end.settings.in_force()
+    files = Path(source.features or source.path).name
     return {
         "Trained on": Path(source.path).name,
         "Left out": ", ".join(source.leave_out) or "nothing",
         "Speakers": source.speakers,
-        "Features": Path(source.features or source.path).name if front_end.ready_made else "MFCC",
-        **{front_end.settings.label(name): "on" if on else "off" for name, on in steps.items()},
+        "Features": files if front_end.ready_made else front_end.label,
+        **{front_end.settings.label(name): _words(value) for name, value in steps.items()},
     }
+
+
+def _words(value: object) -> str:
+    return ("off", "on")[value] if isinstance(value, bool) else str(value or "automatic")
 
 
 def _written(name: str, value: object) -> str:

@@ -62,7 +62,8 @@ class Reading(View):
                 disabled=front_end.ready_made,
                 margin=(2, 4),
             )
-            for name, on in front_end.settings.to_dict().items()
+            for name, on in front_end.settings.in_force().items()
+            if isinstance(on, bool)
         }
         self._apply = pmui.Button(label="Apply", size="small", margin=0, on_click=self._reopen)
         tiers = [
@@ -95,7 +96,8 @@ class Reading(View):
             leave_out=tuple(e for e in entries if not (renamed and e.startswith("speaker:"))),
             tiers=tuple((dict(source.tiers) | kinds).items()),
         )
-        return source, FrontEndSettings(**{name: step.value for name, step in self._steps.items()})
+        steps = {name: step.value for name, step in self._steps.items()}
+        return source, self.report.speech.front_end.settings.changed(**steps)
 
     def _reopen(self, _: object) -> None:
         kind = self.report.kind

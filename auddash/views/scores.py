@@ -80,7 +80,8 @@ class ScoreSummary(View):
                 for name in ("within", "across")
             ),
         ]
-        features = "Features" if self.report.speech.corpus.utterances[0].features else "MFCC"
+        speech = self.report.speech
+        features = "Features" if speech.corpus.utterances[0].features else speech.front_end.label
         self._table.show(text.table((how(scores)[2:], "Units", features), lines, right=[1, 2]))
 
 

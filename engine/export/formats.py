@@ -2,6 +2,7 @@
 
 FORMATS = {
     "npy": "Posteriorgrams: a NumPy file for each utterance, as fastabx reads them.",
+    "abx": "The frames that ABX compares, as NumPy files. For most models, the posteriorgrams.",
     "zerospeech": "Posteriorgrams as ZeroSpeech 2015 and 2017 text.",
     "ctm": "Every segment and its unit, in one CTM file.",
     "jsonl": "The unit of every frame, as DiscoPhon's JSON Lines.",

@@ -1,22 +1,35 @@
 """Posteriorgrams, a file for each utterance."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from engine import workers
+from engine.arrays import Floats, Rows
 from engine.export.decimals import timed_rows
 from engine.export.job import Job, check_name
+from engine.features.features import Features
 from engine.models.protocol import ROWS_PER_JOB
 from engine.runs.export import write_frames
 
 
 def write_npy(job: Job) -> None:
     """Write `UTTERANCE.npy`: frames × units."""
+    _write_arrays(job, job.outcome.snapshot.posteriorgram)
+
+
+def write_abx(job: Job) -> None:
+    """Write `UTTERANCE.npy`: the frames that ABX compares."""
+    _write_arrays(job, job.outcome.snapshot.representation)
+    job.note(f"Compare them by the {job.outcome.snapshot.distance} distance.")
+
+
+def _write_arrays(job: Job, values: Callable[[Features, Rows], Floats]) -> None:
     speech = job.outcome.speech
     for utterance in speech.corpus.utterances:
         check_name(utterance.id)
-    frames_at = partial(job.outcome.snapshot.posteriorgram, speech.features)
+    frames_at = partial(values, speech.features)
     write_frames(speech, frames_at, job.folder, progress=job.progress)
     job.note(f"There are {speech.features.frame_rate:g} frames a second.")
 

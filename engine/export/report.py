@@ -85,7 +85,9 @@ def _settings(outcome: Outcome) -> dict[str, list[tuple[str, str, str]]]:
         return {}
     groups = {"Model": _rows(outcome.settings, outcome.trace[-1].settings if outcome.trace else {})}
     if not outcome.speech.front_end.ready_made:
-        groups["Front end"] = _rows(outcome.speech.front_end.settings, {})
+        settings = outcome.speech.front_end.settings
+        used = set(map(settings.label, settings.in_force()))
+        groups["Front end"] = [row for row in _rows(settings, {}) if row[0] in used]
     return groups
 
 

@@ -20,6 +20,7 @@ UNFINISHED = "unfinished-export"
 
 _WRITERS = {
     "npy": "posteriorgrams:write_npy",
+    "abx": "posteriorgrams:write_abx",
     "zerospeech": "posteriorgrams:write_zerospeech",
     "ctm": "sequences:write_ctm",
     "jsonl": "sequences:write_jsonl",

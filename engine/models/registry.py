@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from engine.errors import InputError
 from engine.models.bigram.settings import BigramSettings
+from engine.models.contrast.settings import ContrastSettings
 from engine.models.dpgmm.settings import DpgmmSettings
 from engine.models.dphmm.settings import DphmmSettings
 from engine.models.gmm.settings import GmmSettings
@@ -52,6 +53,7 @@ MODELS = {
         "Bigram loop", BigramSettings, "engine.models.bigram.model:BigramLoop", objective=_BOUND
     ),
     "dphmm": Kind("DP-HMM", DphmmSettings, "engine.models.dphmm.sampler:Dphmm"),
+    "contrast": Kind("Contrast", ContrastSettings, "engine.models.contrast.model:Contrast"),
 }
 DEFAULT_MODEL = "dpgmm"
 

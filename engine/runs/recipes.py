@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.errors import InputError
+from engine.features.settings import DEFAULT_ENCODER
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,20 @@ RECIPES = {
         "dpgmm",
         {"alpha": 1.0, "kappa0": 1.0, "nu0": None, "scale": 1.0},  # ν₀ = D + 2: 41 for MFCCs
         {"speech_detection": True, "normalise": True, "vtln": True},
+    ),
+    "contrast": Recipe(
+        "Sharpest contrasts",
+        "The lowest ABX error from audio alone.",
+        "contrast",
+        {"units": 128},
+        {"speech_detection": True, "normalise": True, "vtln": True},
+    ),
+    "pretrained": Recipe(
+        "With a pretrained encoder",
+        "The best units and ABX error. It needs the neural extra, and downloads Whisper once.",
+        "phoneloop",
+        {},
+        {"encoder": DEFAULT_ENCODER, "encoder_dimensions": 64},
     ),
 }
 
