@@ -28,7 +28,7 @@ class Tab(param.Parameterized):
     """The views read this and the workbench, and change things only through their methods."""
 
     page = param.String("Discover")
-    panel: str = param.Selector(default=PANELS[0], objects=list(PANELS), doc="Of the Listen page.")
+    panel: Any = param.Selector(default=PANELS[0], objects=list(PANELS), doc="Of the Listen page.")
     utterance = param.Integer(0, doc="Its index in the corpus.")
     span: Any = param.Parameter(
         None, doc="The `Span` that is selected, in seconds in the recording."

@@ -33,6 +33,7 @@ RECIPES = {
         {"units": 128},
         {"speech_detection": True, "normalise": True, "vtln": True},
     ),
+    "phones": Recipe("Phone-like units", "The best units from audio alone.", "bigram", {}, {}),
     "pretrained": Recipe(
         "With a pretrained encoder",
         "The best units and ABX error. It needs the neural extra, and downloads Whisper once.",
