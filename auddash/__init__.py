@@ -21,12 +21,13 @@ __all__ = [
     "load",
     "open_corpus",
     "set_threads",
+    "study",
     "train",
     "train_network",
 ]
 
 if TYPE_CHECKING:
-    from auddash.api import import_units, load, open_corpus, train
+    from auddash.api import import_units, load, open_corpus, study, train
     from auddash.facades.corpus import Corpus
     from auddash.facades.run import Run
     from auddash.neural import fuse, train_network

@@ -1,7 +1,7 @@
 """The Python functions: facades over `engine.runs`, as the command line is."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -112,4 +112,32 @@ def import_units(
     """
     return Run(
         starting.imported(path_of(units), replace(_source_of(corpus), frame_rate=frame_rate))
+    )
+
+
+def study(
+    name: str,
+    corpus: Corpora,
+    folder: AnyPath,
+    *,
+    others: Corpora = (),
+    items: AnyPath | None = None,
+    callback: Callable[[dict[str, Any]], object] | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Repeat one of the papers' experiments, and return what `auddash study --json` prints.
+
+    Args:
+        name: `features`, `components`, `priors` or `transfer`.
+        folder: For its tables, figure and runs. Points that are finished there are not done again.
+        others: Aligned corpora of other languages, for `features` and `transfer`; else the demo.
+        items: An ABX item file, in place of the alignment.
+        callback: Called before each point with the result so far, and `time_left`. A true result
+            stops the study.
+        settings: `seeds`, `minutes`, `convention`, and the front end's.
+    """
+    from auddash.facades.study import run_study  # which loads Matplotlib
+
+    return run_study(
+        name, corpus, folder, others, items, callback, _front_end_of(corpus) | settings
     )

@@ -7,7 +7,7 @@ from importlib.metadata import version
 import typer
 
 from auddash import console
-from auddash.commands import corpus, exchange, fusion, network, scores, serve, train
+from auddash.commands import corpus, exchange, fusion, network, scores, serve, study, train
 from engine.errors import InputError, describe
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ app.command("import")(exchange.import_)
 app.command()(exchange.export)
 app.command()(scores.nmi)
 app.command()(scores.abx)
+app.command()(study.study)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
-"""The Runs page: the list of runs, and a comparison of those that are ticked."""
+"""The Runs page: the list of runs, a comparison of those that are ticked, and studies."""
 
+from auddash.state import studies
 from auddash.state.comparison import Comparison
 from auddash.state.names import Names
 from auddash.state.tab import Tab
@@ -7,6 +8,7 @@ from auddash.views import theme
 from auddash.views.compare import ComparedCurve, ComparedTable
 from auddash.views.run_list import RunList
 from auddash.views.run_tools import RunTools
+from auddash.views.studies.panel import StudiesPanel
 from auddash.views.timeline.layers import Layer
 from auddash.views.timeline.timeline import Timeline
 from auddash.views.view import View
@@ -26,7 +28,19 @@ class RunsPage(View):
         )
         top = theme.row(curves, self.add(ComparedTable(tab, comparison)), grow=2.2)
         tiers = self.add(Timeline(tab, ("waveform", "tiers"), self._layers, grow=1.2))
-        self.layout = theme.row(left, theme.column(top, tiers, grow=9))
+        self._sides = {
+            "Compare": theme.column(top, tiers),
+            "Studies": self.add(StudiesPanel(tab)),
+        }
+        first = "Studies" if studies.any_running() else "Compare"
+        switch = theme.toggles(list(self._sides), value=first, margin=theme.GAP)
+        switch.param.watch(lambda event: self._turn_to(event.new), "value")
+        self._turn_to(first)
+        self.layout = theme.row(left, theme.column(switch, *self._sides.values(), grow=9))
+
+    def _turn_to(self, name: str) -> None:
+        for own, side in self._sides.items():
+            side.visible = own == name
 
     def _layers(self) -> list[Layer]:
         return [

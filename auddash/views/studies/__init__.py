@@ -1,0 +1,1 @@
+"""The panel of the Runs page that repeats the papers' experiments."""
