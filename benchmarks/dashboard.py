@@ -1,9 +1,9 @@
 """How quickly the dashboard answers, in Chromium, while the chain runs at full speed.
 
-    python -m benchmarks.dashboard CORPUS_OR_RUN
+    python -m benchmarks.dashboard RUN
 
 Each time runs from the browser's input event to the start of the sound, or to the frame after
-the one that shows the change. A corpus is first trained until it settles, and then samples on.
+the one that shows the change. A copy of the run samples on meanwhile.
 """
 
 import argparse
@@ -130,12 +130,13 @@ def measure(app: Dashboard, rounds: int) -> dict[str, list[float]]:
 def main() -> None:
     """Print the median and the 95th percentile of each action."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus")
+    parser.add_argument("run")
     parser.add_argument("--rounds", type=int, default=40)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         os.environ["AUDDASH_DATA"] = folder
-        command = ["auddash", "serve", arguments.corpus, "--no-browser"]
+        run = shutil.copytree(arguments.run, Path(folder) / "run")
+        command = ["auddash", "serve", str(run), "--no-browser"]
         with serving(Path(folder) / "log", command=command) as server:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1366, "height": 768})
@@ -143,7 +144,6 @@ def main() -> None:
             page.goto(server.url)
             app = Dashboard(page, server)
             app.slide("pace", "End")
-            app.until(lambda: "settled" in app.text("place"))
             app.press("Run")
             first = app.iteration()
             times = measure(app, arguments.rounds)
