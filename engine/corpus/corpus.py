@@ -89,6 +89,9 @@ class Source:
     """Entries `file:RELATIVE-PATH-OR-GLOB`, `speaker:NAME` and `channel:N`, counted from 1."""
     tiers: tuple[tuple[str, str], ...] = ()
     """The user's corrections: the bare name of a tier, and its kind."""
+    cuts_avoid_phones: bool = False
+    """How runs of 0.1.0 had their long recordings cut, and must still. It lets an alignment move a
+    cut, and so reach training."""
     parts: tuple[tuple[str, "Source"], ...] = ()
     """Corpora to use together, each after the name that starts its ids. The rest apply to all."""
 
@@ -119,6 +122,7 @@ class Source:
         leave_out = tuple(fields.get("leave_out", ()))
         tiers = tuple((name, kind) for name, kind in fields.get("tiers", ()))
         parts = tuple((name, cls.from_dict(part)) for name, part in fields.get("parts", ()))
+        fields = {"cuts_avoid_phones": True, **fields}
         return cls(**{**fields, "leave_out": leave_out, "tiers": tiers, "parts": parts})
 
 

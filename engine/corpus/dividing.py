@@ -90,7 +90,12 @@ def _placed(layer: Layer, sides: dict[int, Utterance]) -> Layer:
 
 
 def divide(
-    streams: Sequence[Stream], left_out: Collection[str], progress: Progress, *, by_turns: bool
+    streams: Sequence[Stream],
+    left_out: Collection[str],
+    progress: Progress,
+    *,
+    by_turns: bool,
+    avoid_phones: bool,
 ) -> list[Piece]:
     """Return the utterances of the streams, but for those of the speakers who are `left_out`."""
     long = [s.sound for s in streams if s.sound.seconds > LONG_SECONDS and not s.is_whole]
@@ -107,7 +112,7 @@ def divide(
             speaker: _tiers(stream.layers, speaker, left_out, by_turns=by_turns)
             for speaker in {turn.speaker for turn in wanted}
         }
-        pieces += _pieces(stream, wanted, layers, loudness.get(stream.sound.id))
+        pieces += _pieces(stream, wanted, layers, loudness.get(stream.sound.id), avoid_phones)
     return pieces
 
 
@@ -140,10 +145,11 @@ def _pieces(
     turns: Sequence[Turn],
     layers: dict[str | None, tuple[dict[str, Tier], Tier | None]],
     loudness: Floats | None,
+    avoid_phones: bool,
 ) -> Iterator[Piece]:
     sound = stream.sound
     pauses = {
-        speaker: Pauses(loudness, spoken(phones or tier_of([])))
+        speaker: Pauses(loudness, spoken(phones if phones and avoid_phones else tier_of([])))
         for speaker, (_, phones) in layers.items()
         if loudness is not None
     }

@@ -57,7 +57,13 @@ def open_corpus(source: Source, *, progress: Progress = quiet) -> Corpus:
     leave_out.check_speakers(_everyone(recordings, speakers, layers, whole))
     _check_hours(folder, [stream.sound for stream in streams])
 
-    pieces = divide(streams, leave_out.speakers, progress, by_turns=by_turns)
+    pieces = divide(
+        streams,
+        leave_out.speakers,
+        progress,
+        by_turns=by_turns,
+        avoid_phones=source.cuts_avoid_phones,
+    )
     utterances = [piece.utterance for piece in pieces]
     _check_utterances(folder, utterances)
     if source.features:
@@ -128,7 +134,10 @@ def _ready_made(
         return [], set(recordings.files)
     if not source.features:
         if source.frame_rate not in (None, FRAME_RATE):
-            raise InputError(f"{folder}: holds audio, and --frame-rate is for .npy features")
+            raise InputError(
+                f"{folder}: holds audio, and --frame-rate is for .npy features, as is a run that "
+                "was trained on them; name those with --features"
+            )
         return [], ()
     files = list_files(Path(source.features), progress).features
     return files, match_features(files, Path(source.features), recordings.names.find)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine.corpus.audio import read_audio
-from engine.corpus.corpus import SAMPLE_RATE
+from engine.corpus.corpus import SAMPLE_RATE, Source
 from engine.corpus.opening import open_corpus
 from engine.corpus.summary import summarise, summary_rows
 from engine.evaluation.items import read_items
@@ -30,13 +30,21 @@ def test_the_utterances_cover_the_recording_and_part_in_pauses(tmp_path):
     assert "from 2 recordings" in rows["Utterances"] and "2 recordings" in rows["Speakers"]
 
 
-def test_no_cut_falls_inside_a_phone(tmp_path):
+def test_an_alignment_moves_no_cut_unless_a_stored_run_had_it_so(tmp_path):
+    def starts(corpus):
+        return [each.start for each in corpus.utterances]
+
+    bare = opened(tmp_path, AUDIO)
     rows = [(round(a + 0.013, 3), round(b + 0.013, 3), c) for a, b, c in phones_in(0, 69.9)]
     texts = {"phones.ctm": ctm("story", rows), "utt2spk": "story ana", "utt2topic": "story sea"}
-    corpus = opened(tmp_path, AUDIO | texts)
-    assert len(corpus.utterances) > 3 and said(corpus) == rows
+    corpus = opened(tmp_path, texts)
+    assert len(corpus.utterances) > 3 and starts(corpus) == starts(bare)
+    assert sum(b - a for a, b, _ in said(corpus)) == pytest.approx(sum(b - a for a, b, _ in rows))
     assert corpus.speakers == ["ana"]
     assert corpus.topics == {each.id: "sea" for each in corpus.utterances}
+    assert starts(open_corpus(Source.from_dict(corpus.source.to_dict()))) == starts(bare)
+    old = open_corpus(Source.from_dict({"path": corpus.source.path}))
+    assert said(old) == rows and starts(old) != starts(bare)
 
 
 def test_pauses_are_found_once_and_the_search_can_be_cancelled(tmp_path, monkeypatch):
