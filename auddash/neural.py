@@ -26,7 +26,6 @@ def train_network(corpora: Corpora, **settings: Any) -> Run:
 
 def fuse(
     runs: Sequence[Run | AnyPath],
-    *,
     weights: Sequence[float] | None = None,
     corpus: Corpora | None = None,
 ) -> Run:
@@ -34,8 +33,11 @@ def fuse(
 
     Args:
         weights: One for each run; they are scaled to a sum of one. By default they are equal.
-        corpus: By default, that of the first run which is not a recogniser.
+        corpus: By default, the one that a run is applied to, or else that of the first run which
+            is not a recogniser.
     """
     several = [runs] if isinstance(runs, Run | str | os.PathLike) else runs
-    members = [(run if isinstance(run, Run) else load(run))._stored() for run in several]
-    return Run(fusing.fuse(members, weights, None if corpus is None else source_of(corpus)))
+    members = [run if isinstance(run, Run) else load(run) for run in several]
+    applied = next((run._source for run in members if run._source.path), None)
+    source = applied if corpus is None else source_of(corpus)
+    return Run(fusing.fuse([run._stored() for run in members], weights, source))

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from engine.arrays import Floats, Ints, Rows, State
-from engine.errors import InputError
 from engine.features.features import Features
 
 
@@ -40,6 +39,7 @@ class Bottleneck:
 
     context: Ints
     """The neighbours' distances, in frames."""
+    frame_rate: float
     layers: Layers
 
     @property
@@ -48,33 +48,25 @@ class Bottleneck:
         return self.layers.matrices[-1].shape[1]
 
     def __call__(self, features: Features, rows: Rows) -> Floats:
-        trained = (len(self.layers.matrices[0]) - 1) // len(self.context)
-        if features.dimensions != trained:
-            raise InputError(
-                f"these features have {features.dimensions} dimensions, "
-                f"but the network was trained on {trained}"
-            )
+        features.check_fit((len(self.layers.matrices[0]) - 1) // len(self.context), self.frame_rate)
         return self.layers(with_context(features, rows, self.context))
 
     @classmethod
     def restore(cls, state: State) -> Self:
         """Rebuild the bottleneck that gave `state`."""
-        return cls(state["context"], Layers.restore(state))
+        return cls(state["context"], float(state["frame_rate"]), Layers.restore(state))
 
     def state(self) -> State:
         """Return its context and its layers."""
-        return {"context": self.context, **self.layers.state()}
-
-
-def row_numbers(features: Features, rows: Rows) -> Ints:
-    """Return the rows as an array, even if they are a slice."""
-    return np.arange(*rows.indices(len(features.frames))) if isinstance(rows, slice) else rows
+        return {
+            "context": self.context,
+            "frame_rate": np.array(self.frame_rate),
+            **self.layers.state(),
+        }
 
 
 def with_context(features: Features, rows: Rows, context: Ints) -> Floats:
     """Return each row's neighbours side by side. An utterance's end frames repeat."""
-    rows, offsets = row_numbers(features, rows)[:, None], features.offsets
-    after = np.searchsorted(offsets, rows, "right")
-    neighbours = np.clip(rows + context, offsets[after - 1], offsets[after] - 1)
-    stacked = np.take(features.frames, neighbours, axis=0)
+    rows = features.numbers(rows)
+    stacked = np.take(features.frames, features.around(rows, context), axis=0)
     return stacked.reshape(len(rows), len(context) * features.dimensions)

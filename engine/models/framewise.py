@@ -60,9 +60,5 @@ class FramewiseSnapshot(Snapshot):
         return self.density.state()
 
     def _frames(self, features: Features, rows: Rows) -> Floats:
-        if features.dimensions != self.density.columns:
-            raise InputError(
-                f"these features have {features.dimensions} dimensions, "
-                f"but the model was trained on {self.density.columns}"
-            )
+        features.check_fit(self.density.columns)
         return features.frames[rows]

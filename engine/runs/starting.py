@@ -27,7 +27,7 @@ from engine.runs.training import Training
 Chosen = Mapping[str, Any]
 """The settings that the user gave, by name, of the front end and of one other group."""
 
-_SHAPE = "units", "gaussians"  # a prior has its own
+_SHAPE = "units", "gaussians", "shortest", "centre"  # a prior has its own
 
 
 def begin(
@@ -175,7 +175,9 @@ def hold_out(training: Training, source: Source | None, *, progress: Progress = 
         source = provenance_of(training).heldout
         if source is None or training.heldout or whereabouts.lost(source):
             return
-    source = replace(source, frame_rate=training.speech.corpus.source.frame_rate)
+    source = replace(
+        source, frame_rate=source.frame_rate or training.speech.corpus.source.frame_rate
+    )
     speech = Speech.load(source, training.speech.front_end, progress=progress)
     try:
         training.snapshot.mean_log_density(speech.features)

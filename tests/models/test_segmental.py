@@ -57,6 +57,11 @@ def test_each_option_recovers_them_too(values):
     assert agreement(settle(start("phoneloop", **values))) > 0.95
 
 
+def test_small_batches_keep_the_units_of_real_speech(demo):
+    whole, small = (start("phoneloop", demo.features, 4, **each) for each in ({}, {"batch": 5}))
+    assert len(small.snapshot().unit_ids) > 0.7 * len(whole.snapshot().unit_ids)
+
+
 def test_learned_transitions_give_the_planted_durations():
     snapshot = settle(start("phoneloop", learn_transitions=True, duration=1, units=5, cues=0))
     stays = snapshot.posterior.mean().arcs[..., 0]

@@ -9,7 +9,7 @@ from engine import workers
 from engine.arrays import Floats, Ints
 from engine.features.features import Features
 from engine.models.transforms.centring import Centring
-from engine.models.transforms.context import around, taps
+from engine.models.transforms.context import taps
 from engine.models.transforms.network import Network, adam
 
 LAYERS = [256, 256, 48]
@@ -62,7 +62,7 @@ class Lessons:
         reach = round(_SLIDE_SECONDS * self.features.frame_rate)
         centres = self.pairs[rng.integers(len(self.pairs), size=count)].T.ravel()
         slides = np.tile(rng.integers(-reach, reach + 1, (count, 1)), (2, 1))
-        rows = around(self.features, centres, slides)[:, 0]
+        rows = self.features.around(centres, slides)[:, 0]
 
         def normal(spread: float, *shape: int) -> Floats:
             return rng.standard_normal(shape, np.float32) * np.float32(spread)

@@ -10,7 +10,7 @@ from engine import workers
 from engine.arrays import Floats, Ints
 from engine.features.features import Features
 from engine.models.protocol import sample_rows
-from engine.models.transforms.context import around, balanced_rows, speakers_at, taps
+from engine.models.transforms.context import balanced_rows, speakers_at, taps
 from engine.models.transforms.network import unit_rows
 
 MOST_WINDOWS = 100_000
@@ -54,7 +54,7 @@ class Windows:
         offsets = taps(_TAPS_EACH_SIDE, _TAP_SECONDS, features.frame_rate)
 
         def stacked(centres: Ints) -> Floats:
-            needed, places = np.unique(around(features, centres, offsets), return_inverse=True)
+            needed, places = np.unique(features.around(centres, offsets), return_inverse=True)
             return unit_rows(view(needed))[places].reshape(len(centres), -1)
 
         sample = stacked(rows[sample_rows(len(rows))])

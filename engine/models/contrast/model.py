@@ -9,10 +9,11 @@ import numpy as np
 from engine import workers
 from engine.arrays import Floats, Ints, State
 from engine.features.features import Features
+from engine.features.states import nested, part
 from engine.models.contrast.lessons import Lessons, untrained
 from engine.models.contrast.matching import Windows, window_rows
 from engine.models.contrast.settings import ContrastSettings
-from engine.models.contrast.snapshot import ContrastSnapshot, Views, group_of, nested
+from engine.models.contrast.snapshot import ContrastSnapshot, Views
 from engine.models.gmm.sampler import Gmm
 from engine.models.gmm.settings import GmmSettings
 from engine.models.keys import Key
@@ -158,7 +159,7 @@ class Contrast(Model):
 
     @staticmethod
     def restore_snapshot(status: Status, ids: Ints, shares: Floats, state: State) -> Snapshot:
-        mixture = Mixture.restore(group_of(state, "mixture"))
+        mixture = Mixture.restore(part("mixture", state))
         return ContrastSnapshot(status, ids, shares, mixture, Views.restore(state))
 
     def state(self) -> State:
@@ -167,10 +168,10 @@ class Contrast(Model):
             "pairs": self.pairs,
             "averages": self.averages,
         }
-        return own | self.views.state() | nested(chain=self.chain.state())
+        return own | self.views.state() | nested("chain", self.chain.state())
 
     def restore(self, state: State) -> None:
         self.iteration, self.views = int(state["iteration"]), Views.restore(state)
         self.pairs, self.averages, self._windows = state["pairs"], state["averages"], None
         self._start_chain()
-        self.chain.restore(group_of(state, "chain"))
+        self.chain.restore(part("chain", state))

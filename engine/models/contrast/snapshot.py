@@ -8,28 +8,17 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Rows, State
 from engine.features.features import Features
+from engine.features.states import nested, part
 from engine.models.contrast.lessons import inputs_at
 from engine.models.contrast.soft_units import SoftUnits
 from engine.models.framewise import FramewiseSnapshot
 from engine.models.mixture.density import Mixture
 from engine.models.transforms.centring import Centring
-from engine.models.transforms.context import listed
 from engine.models.transforms.network import Network, unit_rows
 from engine.models.transforms.projection import Projection
 
 PROJECTION_WEIGHT, UNITS_WEIGHT = 0.7, 0.8
 """The lengths of two parts of the representation. The network's is 1."""
-
-
-def nested(**groups: State) -> State:
-    """Return several states as one, with each name led by its group's."""
-    return {f"{group}.{name}": a for group, state in groups.items() for name, a in state.items()}
-
-
-def group_of(state: State, group: str) -> State:
-    """Return one of the states that were nested."""
-    prefix = f"{group}."
-    return {name.removeprefix(prefix): a for name, a in state.items() if name.startswith(prefix)}
 
 
 @dataclass(frozen=True)
@@ -54,16 +43,17 @@ class Views:
 
     def state(self) -> State:
         """Return what `restore` needs."""
-        return nested(**{name: view.state() for name, view in vars(self).items() if view})
+        groups = (nested(name, view.state()) for name, view in vars(self).items() if view)
+        return {name: array for group in groups for name, array in group.items()}
 
     @classmethod
     def restore(cls, state: State) -> Self:
         """Rebuild saved views."""
-        network = group_of(state, "network")
+        network = part("network", state)
         return cls(
-            Centring.restore(group_of(state, "centring")),
-            Projection(**group_of(state, "projection")),
-            Projection(**group_of(state, "space")),
+            Centring.restore(part("centring", state)),
+            Projection(**part("projection", state)),
+            Projection(**part("space", state)),
             Network(**network) if network else None,
         )
 
@@ -83,7 +73,7 @@ class ContrastSnapshot(FramewiseSnapshot):
         Each part has a fixed length, so a cosine is a weighted mean of the three parts' cosines.
         Speech detection plays no part here: it takes some stops and weak fricatives for pauses.
         """
-        views, rows = self.views, listed(features, rows)
+        views, rows = self.views, features.numbers(rows)
         projected = views.projection.apply(views.centring, features, rows)
         soft = self._soft_units.posteriors(features, rows, partial(views.in_space, features))
         return np.hstack(
@@ -95,11 +85,11 @@ class ContrastSnapshot(FramewiseSnapshot):
         )
 
     def state(self) -> State:
-        return self.views.state() | nested(mixture=self.density.state())
+        return self.views.state() | nested("mixture", self.density.state())
 
     @cached_property
     def _soft_units(self) -> SoftUnits:
         return SoftUnits(self.density)
 
     def _frames(self, features: Features, rows: Rows) -> Floats:
-        return self.views.in_space(features, listed(features, rows))
+        return self.views.in_space(features, features.numbers(rows))

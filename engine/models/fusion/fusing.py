@@ -37,6 +37,9 @@ def fuse(
     """
     shares = _scaled(weights, len(runs))
     corpus = _owner(runs).speech(source or Source(""), progress=progress).corpus
+    for run in runs:
+        if not (run.front_end.ready_made or corpus.has_audio):
+            raise InputError(f"{run.folder}: needs audio; give --corpus AUDIO --features DIR")
     front_end = FusedFrames.of(tuple(run.kind for run in runs), tuple(r.front_end for r in runs))
     speech = Speech.of(corpus, front_end, progress=progress)
     names = distinct([run.name for run in runs])

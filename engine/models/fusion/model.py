@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Rows, State
 from engine.errors import InputError
-from engine.features.bottleneck import row_numbers
 from engine.features.features import Features
 from engine.features.rates import rows_under
 from engine.features.states import nested, part
@@ -68,7 +67,7 @@ class FusedSnapshot(Snapshot):
         parts = []
         for member, own in zip(self.members, features.members, strict=True):
             ratio = own.frame_rate / features.frame_rate
-            under = rows_under(row_numbers(features, rows), features.offsets, own.offsets, ratio)
+            under = rows_under(features.numbers(rows), features.offsets, own.offsets, ratio)
             distinct, places = np.unique(under, return_inverse=True)
             parts.append(np.float32(member.weight) * method(member.snapshot)(own, distinct)[places])
         return np.hstack(parts)

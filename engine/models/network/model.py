@@ -8,7 +8,7 @@ from scipy.special import softmax
 from engine import workers
 from engine.arrays import Floats, Ints, Rows, State
 from engine.errors import InputError
-from engine.features.bottleneck import Bottleneck, Layers, row_numbers
+from engine.features.bottleneck import Bottleneck, Layers
 from engine.features.features import Features
 from engine.features.states import nested, part
 from engine.models.finished import Finished
@@ -31,7 +31,7 @@ class RecogniserSnapshot(Snapshot):
         return self.names[unit]
 
     def posteriorgram(self, features: Features, rows: Rows) -> Floats:
-        rows = row_numbers(features, rows)
+        rows = features.numbers(rows)
         posteriors = np.zeros((len(rows), len(self.unit_ids)), np.float32)
         posteriors[:, 0] = ~features.speech[rows]
         speech = np.flatnonzero(features.speech[rows])

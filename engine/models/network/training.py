@@ -51,7 +51,7 @@ def train_network(
     context = np.unique(np.round(_CONTEXT_SECONDS * first.features.frame_rate).astype(np.int64))
     matrices = descend(languages, context, settings, progress)
     below, above = matrices[:BOTTLENECK_LAYERS], matrices[BOTTLENECK_LAYERS:]
-    raw = Bottleneck(context, Layers(tuple(below)))
+    raw = Bottleneck(context, first.features.frame_rate, Layers(tuple(below)))
     sample = [raw(own.features, own.training[sample_rows(len(own.training))]) for own in languages]
     below[-1], above[0] = _decorrelated(below[-1], above[0], np.vstack(sample))
 
@@ -65,7 +65,7 @@ def train_network(
         Status(0, "trained", True, 0.0, sum(len(own.training) for own in languages)),
         np.arange(1 + len(units)),
         _shares(languages),
-        Bottleneck(context, Layers(tuple(below))),
+        Bottleneck(context, first.features.frame_rate, Layers(tuple(below))),
         Layers(tuple(above)),
         np.array([len(language.phones) for language in languages]),
         (SILENCE, *units),

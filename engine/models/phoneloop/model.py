@@ -12,6 +12,8 @@ from engine.models.segmental.statistics import Statistics
 from engine.models.segmental.sweep import Parameters, Wanted
 from engine.models.segmental.trellis import Graph
 
+_LEAST_MEMORY_SECONDS = 300
+
 
 class PhoneLoop(SegmentalModel[PhoneLoopSettings]):
     """Its objective is the evidence lower bound."""
@@ -71,4 +73,8 @@ class PhoneLoop(SegmentalModel[PhoneLoopSettings]):
     def _update(self, found: Statistics, share: float, batches: int) -> None:
         """Take a natural-gradient step. Its length falls until a whole pass is remembered."""
         rate = min(1, share * max(1, batches / (1 + self.iteration) ** 1.5))
+        # Units that a few small batches lack would otherwise be forgotten, and never return.
+        rate = min(
+            rate, share * max(1, self.frames / self.space.frame_rate / _LEAST_MEMORY_SECONDS)
+        )
         self.own = self.own * (1 - rate) + found * (rate / share)

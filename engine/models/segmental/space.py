@@ -7,7 +7,6 @@ import numpy as np
 
 from engine import simd
 from engine.arrays import Doubles, Floats, Ints, State
-from engine.errors import InputError
 from engine.features.features import Features
 from engine.jit import kernel
 from engine.models.mixture.whitening import MOST_DIMENSIONS, Whitening
@@ -68,16 +67,7 @@ class Space:
 
     def check(self, features: Features) -> None:
         """Raise `InputError` unless the features are of the kind that it was fitted to."""
-        if features.dimensions != len(self.whitening.mean):
-            raise InputError(
-                f"these features have {features.dimensions} dimensions, "
-                f"but the model was trained on {len(self.whitening.mean)}"
-            )
-        if not np.isclose(features.frame_rate, self.frame_rate, rtol=0.05):
-            raise InputError(
-                f"these features have {features.frame_rate:g} frames a second, "
-                f"but the model was trained on {self.frame_rate:g}"
-            )
+        features.check_fit(len(self.whitening.mean), self.frame_rate)
 
     def points(self, shard: Shard, passages: Ints) -> Floats:
         """Return the points of the speech frames, given the first of `shard.bounds()`."""

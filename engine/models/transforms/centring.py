@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 
 from engine.arrays import Floats, Ints, State
-from engine.errors import InputError
 from engine.features.features import Features
 from engine.models.mixture.whitening import Whitening
-from engine.models.transforms.context import around, speakers_of, utterances_at
+from engine.models.transforms.context import speakers_of, utterances_at
 from engine.models.transforms.per_features import PerFeatures
 
 PRIOR_SECONDS = 1.0
@@ -64,21 +63,11 @@ class Centring:
 
     def stacked(self, features: Features, rows: Ints, offsets: Ints) -> Floats:
         """Return the centred frames at these offsets from each row, side by side."""
-        self._check(features)
-        frames = np.take(np.asarray(features.frames), around(features, rows, offsets), axis=0)
+        features.check_fit(len(self.whitening.mean), self.frame_rate)
+        frames = np.take(np.asarray(features.frames), features.around(rows, offsets), axis=0)
         frames -= utterance_means(features)[utterances_at(features, rows), None]
         whitened = frames.reshape(-1, features.dimensions) @ self.whitening.matrix
         return whitened.reshape(len(rows), len(offsets) * self.dimensions)
-
-    def _check(self, features: Features) -> None:
-        for name, found, known, tolerance in (
-            ("dimensions", features.dimensions, len(self.whitening.mean), 0),
-            ("frames a second", features.frame_rate, self.frame_rate, 0.05),
-        ):
-            if abs(found - known) > tolerance * known:
-                raise InputError(
-                    f"these features have {found:g} {name}, but the model was trained on {known:g}"
-                )
 
     def state(self) -> State:
         """Return what `restore` needs."""

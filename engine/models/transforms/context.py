@@ -2,13 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Ints, Rows
+from engine.arrays import Ints
 from engine.features.features import Features
-
-
-def listed(features: Features, rows: Rows) -> Ints:
-    """Return the rows as an array of their numbers."""
-    return np.arange(*rows.indices(len(features.frames))) if isinstance(rows, slice) else rows
 
 
 def utterances_at(features: Features, rows: Ints) -> Ints:
@@ -31,13 +26,6 @@ def taps(each_side: int, seconds: float, frame_rate: float) -> Ints:
     """Return 0 and some offsets on each side of it, that many seconds apart and a frame or more."""
     spacing = max(1.0, seconds * frame_rate)
     return np.rint(np.arange(-each_side, each_side + 1) * spacing).astype(np.int64)
-
-
-def around(features: Features, rows: Ints, offsets: Ints) -> Ints:
-    """Return each row moved by each offset, but not out of its utterance: rows × offsets."""
-    utterances = utterances_at(features, rows)[:, None]
-    first, stop = features.offsets[utterances], features.offsets[utterances + 1]
-    return np.clip(rows[:, None] + offsets, first, stop - 1)
 
 
 def balanced_rows(features: Features, most: int, stretch: int, rng: np.random.Generator) -> Ints:
