@@ -24,11 +24,9 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
+from auddash.state.visitors import LINGER_SECONDS
 from tests.app.driving import PATIENCE, Dashboard, Server, serving
 from tests.app.visiting import NAME, Guest
-
-_LINGER_SECONDS = 5
-_SESSION_SECONDS = 45  # by which Bokeh has dropped a closed tab's session, and Panel collected it
 
 Times = dict[str, list[float]]
 
@@ -40,7 +38,7 @@ class Student:
         self._rng, self._controls, self._others = random.Random(seed), controls, others
         began = time.monotonic()
         self.guest = guest = Guest(port).connect()
-        guest.keeps_all = False
+        guest.keeps_all, guest.patience = False, 300
         self._run = guest.the(class_name="Button", label="Pause")
         others["Join"].append(time.monotonic() - began)
         guest.change(guest.the(label="Seed", class_name="IntInput")["data"], value=seed + 1)
@@ -166,6 +164,14 @@ def megabytes(server: Server) -> float:
     return float("nan")
 
 
+def show(times: Times) -> None:
+    """Print the median and the 95th percentile of each action."""
+    for name, own in times.items():
+        median, most = np.percentile(own, [50, 95])
+        figures = f"median {median:5.2f} s, 95th percentile {most:5.2f} s"
+        print(f"{name:32}{len(own):4} times, {figures}", flush=True)
+
+
 def lesson(server: Server, browser: Browser | None, arguments: argparse.Namespace) -> None:
     """Let one class in and out, and print what it found."""
     controls: Times = defaultdict(list)
@@ -181,21 +187,19 @@ def lesson(server: Server, browser: Browser | None, arguments: argparse.Namespac
                 key = random.choice(["ArrowLeft", "ArrowRight"])
                 controls["Slider, in Chromium"].append(slide_in_chromium(app, key))
             time.sleep(4)
-        rates = [each.result() for each in working]
+        low, median, high = np.percentile([each.result() for each in working], [0, 50, 100])
+        print(f"Iterations a second: least {low:.2f}, median {median:.2f}, most {high:.2f}")
+        show(dict(sorted(controls.items())))
+        show({"All controls": [each for own in controls.values() for each in own]})
         for activity in (Student.listen, Student.score, Student.learn):
             list(pool.map(activity, class_))
+    show(others)
     during = megabytes(server)
     for student in class_:
         student.guest.close()
     for app in apps:
         app.page.close()
-    time.sleep(_SESSION_SECONDS)
-    low, median, high = np.percentile(rates, [0, 50, 100])
-    print(f"Iterations a second: least {low:.2f}, median {median:.2f}, most {high:.2f}")
-    every = [each for own in controls.values() for each in own]
-    for name, own in [*sorted(controls.items()), ("All controls", every), *others.items()]:
-        median, most = np.percentile(own, [50, 95])
-        print(f"{name:32}{len(own):4} times, median {median:5.2f} s, 95th percentile {most:5.2f} s")
+    time.sleep(LINGER_SECONDS + 5)
     print(f"Memory: {before:.0f} MB before, {during:.0f} during, {megabytes(server):.0f} after")
 
 
@@ -211,7 +215,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         os.environ["AUDDASH_DATA"] = folder
         log = Path(folder) / "log"
-        with serving(log, [*options, "--linger", _LINGER_SECONDS], command) as server:
+        with serving(log, options, command) as server:
             while not (key := re.search(r"\?key=\S+", log.read_text(encoding="utf-8"))):
                 time.sleep(0.1)
             owner = Guest(server.port, f"/{key[0]}").connect()

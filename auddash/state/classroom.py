@@ -35,6 +35,7 @@ class Place:
         if tab in self.tabs:
             self.tabs.remove(tab)
             self.left = time.monotonic()
+            self.workbench.runner.is_watched &= bool(self.tabs)
 
 
 class Classroom:

@@ -1,8 +1,11 @@
 """What a visitor may make the server compute and hold, and the queues in which visitors wait."""
 
+import asyncio
 import logging
+import math
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from engine import workers
 from engine.errors import InputError
@@ -29,11 +32,25 @@ SCORES, LISTENING = Turns(1), Turns(1)
 
 FAILED = "something went wrong on the server; its terminal says what"
 
+_LONGEST_YIELD_SECONDS = 2.0
+
+server_loop: asyncio.AbstractEventLoop | None = None
+"""That which serves the visitors' pages, once there are any."""
+
+
+def _yield_to_pages() -> None:
+    """Wait until the server's thread is through what it has in hand, so that pages go first."""
+    if server_loop and server_loop.is_running():
+        with suppress(RuntimeError):  # it has closed since
+            server_loop.call_soon_threadsafe((through := threading.Event()).set)
+            through.wait(_LONGEST_YIELD_SECONDS)
+
 
 @contextmanager
 def in_turn(turns: Turns, share: Share, progress: Progress) -> Iterator[None]:
     """Hold a turn. A failure that is not the visitor's own may name files, so it is only logged."""
     with turns.taken(share, progress):
+        _yield_to_pages()
         try:
             yield
         except (InputError, Cancelled):
@@ -47,7 +64,9 @@ class VisitorsRunner(Runner):
     """Keeps nothing on disk, takes turns with the others, and refuses to grow large."""
 
     def __init__(self, speech: Speech, pace: float) -> None:
-        self.share = Share(self._is_awaited)
+        self.is_watched = False
+        """It stands still unless a tab shows it, so that nobody misses the first splits."""
+        self._share = Share(self._is_awaited)
 
         def start(progress: Progress) -> Training:
             with self._leave_to_step(progress):
@@ -81,7 +100,11 @@ class VisitorsRunner(Runner):
         return bool(is_asked or self.report is None or self.report.settings is not self.settings)
 
     def _leave_to_step(self, progress: Progress) -> AbstractContextManager[None]:
-        return in_turn(STEPS, self.share, progress)
+        return in_turn(STEPS, self._share, progress)
+
+    def _wait(self, began: float) -> float:
+        is_wanted = self.is_watched or self._resetting or self._steps
+        return super()._wait(began) if is_wanted else math.inf
 
     def _step(self, settings: ModelSettings) -> None:
         snapshot = self._keeper.training.snapshot

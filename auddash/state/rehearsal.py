@@ -45,7 +45,7 @@ def _visit(workbench: VisitorsWorkbench, progress: Progress) -> None:
             progress(*job.task)
             job.wait(_POLL_SECONDS)
 
-    tab = VisitorsTab(workbench)
+    tab, workbench.runner.is_watched = VisitorsTab(workbench), True
     while not (tab.report and tab.report.snapshot.status.iteration >= _ITERATIONS):
         if failure := workbench.failure or (tab.bench and tab.runner.failure):
             raise InputError(failure)
@@ -53,7 +53,6 @@ def _visit(workbench: VisitorsWorkbench, progress: Progress) -> None:
             break
         time.sleep(_POLL_SECONDS)
         tab.poll()
-        workbench.begin_once()
     tab.runner.pause()
     listener, utterances = tab.listener, tab.report.speech.corpus.utterances
     stretch = Stretch(0, 0, min(utterances[0].seconds, 2.0))

@@ -8,7 +8,7 @@ from contextvars import Context
 
 from bokeh.document import Document
 
-from auddash.state import classroom
+from auddash.state import classroom, rations
 
 _LEAST_SECONDS = 0.2  # between two refreshes of a tab
 _HEED_SECONDS = 2.0  # after a visitor's click, for which that tab goes ahead of the others
@@ -39,6 +39,7 @@ class Caller:
         global _task
         self._heard = self._refreshed = time.monotonic()
         _callers.append(self)
+        rations.server_loop = asyncio.get_running_loop()
         if _task is None or _task.done():
             # Panel keeps the present tab in a context variable, which the others must not inherit.
             _task = asyncio.create_task(_go_round(), context=Context())

@@ -16,7 +16,8 @@ from bokeh.document import Document
 _PROPERTIES = {"value", "value_throttled", "value_input", "active", "search", "hash", "pathname"}
 _MOST_BYTES = 64_000  # a lesson's drawn points, or a note, fit many times over
 _MESSAGES_A_SECOND = 60
-_BURST_SECONDS = 2.0
+_BURST_SECONDS = 4.0
+_SHARE_OF_TIME = 0.3  # of the server's thread, that one tab's messages may take beyond a burst
 
 _log = logging.getLogger("auddash")
 
@@ -30,8 +31,9 @@ def sift(document: Document, heard: Callable[[], None]) -> None:
 
     def sifted(patch: Any, *, setter: Any = None) -> None:
         nonlocal booked
+        began = time.thread_time()
         try:
-            whole = getattr(patch, "content", patch)["events"]
+            whole = patch.content["events"]
             booked = max(booked, time.monotonic()) + max(1, len(whole)) / _MESSAGES_A_SECOND
             if booked > time.monotonic() + _BURST_SECONDS:
                 document.add_next_tick_callback(stall)  # holds the lock that the next one needs
@@ -41,6 +43,7 @@ def sift(document: Document, heard: Callable[[], None]) -> None:
                 apply({"events": events}, setter=setter)
         except Exception as error:
             _log.warning("a visitor's message was not understood: %.200r", error)
+        booked += (time.thread_time() - began) / _SHARE_OF_TIME
 
     vars(document).update(apply_json_patch=sifted, replace_with_json=lambda _: None)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import param
 
@@ -39,16 +39,8 @@ class VisitorsWorkbench(Workbench):
 
     def __init__(self, material: Material) -> None:
         super().__init__()
-        runner = VisitorsRunner(material.speech, FIRST_PACE)
-        runner.pause()
-        self._has_begun = False
+        self.runner = runner = VisitorsRunner(material.speech, FIRST_PACE)
         self.opening = Bench(material.speech.corpus.name, runner, _Evaluation(runner, material))
-
-    def begin_once(self) -> None:
-        """Let the chain run, now that its first splits can be watched."""
-        if self.current and not self._has_begun:
-            self._has_begun = True
-            self.current.runner.run()
 
     def export(self, outcome: Outcome, format_: str) -> NoReturn:
         raise InputError("only the server's owner can export")
@@ -66,6 +58,10 @@ class VisitorsTab(Tab):
     def listener(self) -> Listener:
         self._listener = self._listener or _Listener(self.runner)
         return self._listener
+
+    def _in_background(self, work: Callable[[], dict[str, Any]]) -> None:
+        turn = self._turns + 1  # clicks that were overtaken in the queue are not worked on
+        super()._in_background(lambda: work() if turn == self._turns else {})
 
 
 def without_paths(failure: str) -> str:

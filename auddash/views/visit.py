@@ -41,6 +41,7 @@ class Visit:
                 f"One browser can have {MOST_TABS} tabs open here. Reload to use this one again.",
             )
         elif self._shell and self._shell.tab.workbench is place.workbench:
+            place.workbench.runner.is_watched = True
             self._shell.refresh()
         else:
             self._begin(place)
@@ -66,7 +67,6 @@ class Visit:
         workbench = place.workbench
         workbench.poll()
         if workbench.current:
-            workbench.begin_once()
             self._shell = Shell(VisitorsTab(workbench))
             page = detached(self._shell.page)
             self._show(page.header, page.main)

@@ -83,6 +83,9 @@ def test_a_chain_is_bounded(tab, monkeypatch):
 
     monkeypatch.setattr(rations, "MOST_ITERATIONS", 3)
     runner.run()
+    time.sleep(0.3)
+    assert runner.report.snapshot.status.iteration == 0  # nobody is watching
+    runner.is_watched = True
     until(lambda: runner.failure)
     assert (runner.report.snapshot.status.iteration, runner.running) == (3, False)
     monkeypatch.setattr(rations, "MOST_UNITS_FOUND", 0)

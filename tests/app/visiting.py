@@ -57,7 +57,7 @@ class Guest:
         connection.close()
         self.cookie = "".join(re.findall(r'document\.cookie = "(.*?)"', self.html))
         self.models, self.received = defaultdict(dict), []
-        self.keeps_all = True
+        self.keeps_all, self.patience = True, PATIENCE
         self._news = threading.Condition()
 
     def connect(self):
@@ -101,7 +101,7 @@ class Guest:
 
     def until(self, condition):
         with self._news:
-            found = self._news.wait_for(condition, PATIENCE)
+            found = self._news.wait_for(condition, self.patience)
             assert found, re.sub("&lt;.*?&gt;", "", self.texts())
             return found
 
