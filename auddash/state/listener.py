@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -22,6 +23,7 @@ from engine.runs.runner import Report, Runner
 
 Result = TypeVar("Result")
 
+_SERIALS = count(1)  # never used twice, even for another chain
 _FIRST_FRAMES = 60_000  # indexed first, so that the page fills at once
 
 
@@ -38,7 +40,7 @@ class Indexed:
     """One iteration, ready to be listened to."""
 
     serial: int
-    """Counts the iterations indexed. It stays when a sample's index gives way to the whole one."""
+    """Tells it from every other. It stays when a sample's index gives way to the whole one."""
     report: Report
     index: Index
     order: Ints
@@ -85,10 +87,12 @@ class Listener:
     def update(self) -> None:
         """Drop what was worked out, except the matches, and index the chain as it now is."""
         self.close()
-        self._serial += 1
+        self._serial = next(_SERIALS)
         self.indexed = self.mapping = self.rebuilding = None
         serial = self._serial
         self.indexing = Job(lambda progress: self._index(serial, progress))
+        if self.search and self.search.errand.result is None:
+            self.find(self.search.query, self.search.label)
 
     def close(self) -> None:
         """Stop all work."""
@@ -112,7 +116,7 @@ class Listener:
         if self.search:
             self.search.errand.cancel()
         errand = Errand(lambda p: find_similar(self._whole_index(p), query, progress=p))
-        self.search = Search(self.search.serial + 1 if self.search else 1, query, errand, label)
+        self.search = Search(next(_SERIALS), query, errand, label)
 
     def rebuild(self, stretch: Stretch) -> None:
         """Start to imitate a stretch with other examples of its units."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import panel as pn
@@ -18,10 +19,12 @@ from engine.evaluation.wording import counted
 from engine.runs.catalogue import Catalogue
 from engine.runs.examples import Stretch, clips_of, find_examples, frames_of
 from engine.runs.excerpt import Span, Track
+from engine.runs.outcome import Outcome
 from engine.runs.runner import Report, Runner
 from engine.runs.scoring import AbxTest
 
 PANELS = ("Units", "Map", "Matches")
+NO_AUDIO = "These features came without audio, so there is nothing to play"
 
 
 class Tab(param.Parameterized):
@@ -74,6 +77,13 @@ class Tab(param.Parameterized):
     def names(self, report: Report) -> Names:
         """Return what the units of some iteration of the open run are called."""
         return Names(report.snapshot, self.runner.notes_for(report))
+
+    def outcome(self) -> Outcome:
+        """Return the iteration that is on screen, with its names and the accepted matches."""
+        indexed = self._listener.indexed if self._listener and self.page == "Listen" else None
+        report = indexed.report if indexed else self.report
+        assert report
+        return replace(report.outcome(), notes=self.runner.notes_for(report))
 
     def close(self) -> None:
         """Stop the tab's own background work."""
@@ -210,7 +220,7 @@ class Tab(param.Parameterized):
         assert self.report
         corpus = self.report.speech.corpus
         if not corpus.has_audio:
-            return {"caption": "These features came without audio, so there is nothing to play"}
+            return {"caption": NO_AUDIO}
         return {"sound": clips_of(corpus, stretches)}
 
     def _in_background(self, work: Callable[[], dict[str, Any]]) -> None:

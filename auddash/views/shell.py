@@ -48,7 +48,9 @@ class Shell(View):
         super().__init__(tab)
         self._pages: dict[str, View] = {}
         self._names = names = list(_VISITORS_PAGES if tab.workbench.is_visitors else PAGES)
-        self._place = text.Text(align="center", margin=(0, 12), css_classes=["place"])
+        self._place = text.Text(
+            align="center", margin=(0, 12), css_classes=["place"], styles={"min-width": "0"}
+        )
         self._deck = Deck()
         assert pn.state.location
         self._address = Address(tab, pn.state.location, names)
@@ -62,7 +64,7 @@ class Shell(View):
             align="center",
             margin=(0, 6),
             visible=not tab.workbench.is_visitors,
-            on_click=lambda item: tab.workbench.export(self.report.outcome(), item["format"]),
+            on_click=lambda item: tab.workbench.export(tab.outcome(), item["format"]),
         )
         self._menu = menu = pmui.TabMenu(
             items=names,

@@ -167,13 +167,13 @@ def test_names_pin_an_iteration_that_the_chain_has_left(dashboard, tmp_path):
     app.reads("gallery", re.escape(ATTACK))
     app.press("Undo")
     app.until(lambda: ATTACK not in app.text("gallery"))
+
+    app.press("Run")
+    app.until(lambda: app.iteration() > pinned + 2 and "fork" in app.text("place"))
     app.press("Export")
     page.locator("li", has_text="TextGrid").click()
     grid = textgrid.openTextgrid(f"{exported(app)}/allison_01.TextGrid", False)
     assert "Nŋ" in {entry.label for entry in grid.getTier("unit names").entries}
-
-    app.press("Run")
-    app.until(lambda: app.iteration() > pinned + 2 and "fork" in app.text("place"))
     app.press("Update")
     app.until(lambda: page.locator(".card").count() and "Nŋ" not in app.text("gallery"))
     (named,) = (path.parent for path in (tmp_path / "data").rglob("notes.json"))
@@ -182,6 +182,17 @@ def test_names_pin_an_iteration_that_the_chain_has_left(dashboard, tmp_path):
     assert stored.notes().groups == {"Nŋ": sorted(map(int, nasals))}
     assert stored.notes().of(int(nasals[0])).note == ATTACK
     assert page.evaluate("window.attacked") is None
+
+    # A panel that was hidden while the chain was replaced does not keep the old units.
+    app.press("Matches")
+    app.go("Discover")
+    page.get_by_role("combobox", name="Model").click()
+    page.locator("li", has_text="k-means").click()
+    app.reads("place", "k-means")
+    app.go("Listen")
+    app.reads("panels", r"Iteration \d+")
+    app.press("Units")
+    app.until(lambda: page.locator(".card").count() == 100 + 1)
 
 
 def test_a_word_is_found_in_a_long_recording_and_exported_to_elan(dashboard, run, demo, tmp_path):
@@ -217,6 +228,7 @@ def test_a_word_is_found_in_a_long_recording_and_exported_to_elan(dashboard, run
     page.keyboard.press("f")
     page.locator(".match").nth(10).wait_for()
     page.get_by_label("Label").fill("please")
+    page.keyboard.press("Enter")
     with app.sounding():
         page.locator(".match b").nth(1).click()
     app.until(lambda: float(app.address()["from"]) > places[0][1])
@@ -225,6 +237,9 @@ def test_a_word_is_found_in_a_long_recording_and_exported_to_elan(dashboard, run
     app.reads("matches", "3 accepted")
     app.until(lambda: page.locator(".match[data-verdict=rejected]").count() == 1)
     assert "found" in app.until(app.lanes)
+    page.locator(".match b").nth(1).click()
+    page.keyboard.press("f")
+    page.locator(".match[data-verdict=accepted]", has_text="Query").wait_for()
     app.press("ELAN")
     found = pympi.Eaf(f"{exported(app)}/day.eaf").get_annotation_data_for_tier("found")
     assert [label for *_, label in found] == ["please"] * 3

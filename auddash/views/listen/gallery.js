@@ -41,7 +41,7 @@ export function render({ model }) {
   const count = el("span.quiet.cut.grow.count")
   const tickAll = el("input", { type: "checkbox", ariaLabel: "Tick all that are shown", title: "Tick all that are shown" })
   tickAll.onclick = () => tick(tickAll.checked ? shown : [...cards.values()], tickAll.checked)
-  const group = savedField("Name them all", { maxLength: model.longest_name })
+  const group = savedField("Name them all", { maxLength: model.longest_name, title: "Enter names the ticked units" }, { atEnterOnly: true })
   const playTicked = () => {
     const chosen = shown.filter((card) => ticked.has(card.unit))
     const firsts = (lists) => lists.flatMap((list) => [0, 1].map((index) => list[index] ?? new Float32Array()))
@@ -105,14 +105,16 @@ export function render({ model }) {
     const units = [...ticked]
     tools.hidden = !units.length
     tickAll.checked = units.length > 0
-    group.show("", (name) => (ask("name", serial, units, name), tick([...cards.values()], false)))
+    if (!units.length) group.show("", (name) => (ask("name", serial, [...ticked], name), tick([...cards.values()], false)))
     const all = shown.length == cards.size ? `${cards.size} units` : `${shown.length} of ${cards.size} units`
     fill(count, units.length ? `${units.length} ticked` : `${all}. Tick some to name them together.`)
   }
   function arrange() {
     const [key, words] = [SORTS[sort.value][1], folded(query.value).split(/[\s,]+/).filter(Boolean)]
     shown = [...cards.values()].filter((card) => FILTERS[filter.value][1](card) && matches(card, words))
-    shown.sort((a, b) => (key(a) < key(b) ? -1 : key(a) > key(b) ? 1 : a.place - b.place))
+    // Units that were found by a phone stand by how purely they are that phone.
+    const purity = (card) => (words.includes(folded(card.phones[0]?.[0] ?? "")) ? card.phones[0][1] : 0)
+    shown.sort((a, b) => purity(b) - purity(a) || (key(a) < key(b) ? -1 : key(a) > key(b) ? 1 : a.place - b.place))
     fill(grid, shown.length ? shown.map((card) => card.element) : emptyState({ words: "No unit fits. Clear the search, or choose All units." }))
     scroller.scrollTop = 0
     tick([], true)

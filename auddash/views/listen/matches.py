@@ -45,7 +45,7 @@ class Matches(Panel):
             "visit": lambda stretch: tab.visit(Stretch(*stretch)),
             "judge": self._judge,
             "call": self._call,
-            "export": lambda format_: tab.workbench.export(self.report.outcome(), format_),
+            "export": lambda format_: tab.workbench.export(tab.outcome(), format_),
         }
         self.layout = self._piece = MatchesPiece(tab, acts, css_classes=["matches"])
 
@@ -54,7 +54,8 @@ class Matches(Panel):
         tab, speech = self.tab, self.report.speech
         if tab.span:
             query = Track.of(speech, tab.utterance).stretch(tab.span, tab.utterance)
-            label = said(speech.corpus, query, "word")[:LONGEST_NAME]
+            known = [each.label for each in self._overlapping(query)]
+            label = known[0] if known else said(speech.corpus, query, "word")[:LONGEST_NAME]
             tab.listener.find(query, label or "match")
             tab.panel = "Matches"
 
@@ -99,12 +100,16 @@ class Matches(Panel):
 
     def _accepted(self, search: Search, stretch: Stretch) -> list[Found]:
         """Return what the tier has there under this label, perhaps from an earlier search."""
-        own = self._found(search, stretch)
+        return [each for each in self._overlapping(stretch) if each.label == search.label]
+
+    def _overlapping(self, stretch: Stretch, tier: str = "") -> list[Found]:
+        utterance = self.report.speech.corpus.utterances[stretch.utterance].id
+        least = _SAME_SHARE * stretch.seconds
         return [
             each
-            for each in self.tab.runner.notes.tiers.get(self._tier, ())
-            if (each.utterance, each.label) == (own.utterance, own.label)
-            and min(each.end, own.end) - max(each.start, own.start) > _SAME_SHARE * stretch.seconds
+            for each in self.tab.runner.notes.tiers.get(tier or self._tier, ())
+            if each.utterance == utterance
+            and min(each.end, stretch.end) - max(each.start, stretch.start) > least
         ]
 
     def _judge(self, serial: int, number: int, verdict: str) -> None:
@@ -122,7 +127,13 @@ class Matches(Panel):
             ((tier, (tidied,)),) = Notes().with_found(tier, Found("", 0, 1, label)).tiers.items()
             label = tidied.label
             old = [each for own in search.stretches for each in self._accepted(search, own)]
-            self._replace(old, [replace(each, label=label) for each in old], tier)
+            new = [
+                replace(each, label=label)
+                for own in search.stretches
+                for each in self._accepted(search, own)
+                if all(o.label != label or o == each for o in self._overlapping(own, tier))
+            ]
+            self._replace(old, new, tier)
             search.label, self._tier = label, tier
 
     def _replace(self, old: list[Found], new: list[Found], tier: str) -> None:

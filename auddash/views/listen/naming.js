@@ -10,12 +10,14 @@ const IPA = [
 ].flatMap((row) => row.split(" "))
 
 /** `show(text, save)` fills it. `save(text)` is called at Enter, or when it is left, if it changed. */
-function savedField(placeholder, properties = {}) {
+function savedField(placeholder, properties = {}, { atEnterOnly = false } = {}) {
   const input = el("input", { placeholder, ariaLabel: placeholder, spellcheck: false, ...properties })
   let [saved, save] = ["", () => {}]
-  input.onblur = () => input.value != saved && save((saved = input.value))
+  const commit = () => input.value != saved && save((saved = input.value))
+  input.onblur = () => atEnterOnly || commit()
   input.onkeydown = ({ key, isComposing }) => {
     if (key == "Escape") input.value = saved
+    if (key == "Enter" && !isComposing) commit()
     if (!isComposing && ["Enter", "Escape"].includes(key)) input.blur()
   }
   input.show = (text, given) => {

@@ -32,7 +32,12 @@ class ListenPage(Panel):
         self._deck = Deck()
         self._top = PanelsPiece(
             tab,
-            {"panel": lambda name: tab.param.update(panel=name), "update": self._update},
+            {
+                "panel": lambda name: tab.param.update(panel=name),
+                "update": self._update,
+                "undo": tab.runner.undo_notes,
+                "redo": tab.runner.redo_notes,
+            },
             sizing_mode="stretch_width",
             height=32,
             css_classes=["panels"],
@@ -59,7 +64,8 @@ class ListenPage(Panel):
         super().refresh()
         self._deck.show(self._panels[tab.panel].layout, (p.layout for p in self._panels.values()))
         self._panels[tab.panel].refresh()
-        self._top.content = {"panel": tab.panel, "newer": listener.newer} | self._status()
+        edits = {"can_undo": tab.runner.can_undo, "can_redo": tab.runner.can_redo}
+        self._top.content = {"panel": tab.panel, "newer": listener.newer} | edits | self._status()
         if (rebuilding := listener.rebuilding) and rebuilding.done:
             listener.rebuilding, tab.failure = None, rebuilding.error or ""
             if rebuilding.result:
@@ -73,7 +79,7 @@ class ListenPage(Panel):
         if job.error:
             return {"words": job.error, "help": job.error}
         if not indexed.index.is_whole:
-            return {"words": f"{words}, indexing {job.task[1]:.0%}"}
+            return {"words": f"{words}, {job.task[1]:.0%}"}
         if self.tab.names(indexed.report).notes.units:
             why = "Its units have names, so this run stays as it is. Run goes on in a fork."
             return {"words": f"{words}, pinned", "help": why}

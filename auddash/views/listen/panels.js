@@ -1,4 +1,4 @@
-// The choice of panel, and the iteration that the page shows.
+// The choice of panel, undo, and the iteration that the page shows.
 
 export function render({ model }) {
   const ask = asker(model)
@@ -8,11 +8,13 @@ export function render({ model }) {
   )
   const status = el("span.quiet.cut.grow.status")
   const update = button("Update", () => ask("update"))
-  follow(model, "content", ({ panel, words, help, newer }) => {
+  const [undo, redo] = ["Undo", "Redo"].map((name) => iconButton(name.toLowerCase(), name, () => ask(name.toLowerCase())))
+  follow(model, "content", ({ panel, words, help, newer, can_undo, can_redo }) => {
+    ;[undo.disabled, redo.disabled] = [!can_undo, !can_redo]
     panels.set(panel)
     Object.assign(fill(status, words), { title: help ?? "" })
     update.style.visibility = newer ? "" : "hidden"
     update.title = `Show iteration ${newer}, where the chain now is`
   })
-  return el(".bar", {}, panels, status, update)
+  return el(".bar", {}, panels, undo, redo, status, update)
 }

@@ -7,8 +7,6 @@ export function render({ model }) {
   const title = el(".bar.title")
   const name = savedField("Name", { maxLength: model.longest_name })
   const note = savedField("Note", { maxLength: model.longest_note, className: "grow" })
-  const undo = iconButton("undo", "Undo", () => ask("undo"))
-  const redo = iconButton("redo", "Redo", () => ask("redo"))
   const again = () => ask("examples", kind.value, speaker.value)
   const kind = toggles(
     {
@@ -31,13 +29,13 @@ export function render({ model }) {
   const all = button([icon("play_arrow"), "All"], playAll, { title: "Play all the examples (E)", ariaLabel: "Play all", className: "strong" })
   const grid = el(".examples.grow")
   const facts = el(".facts.scroll")
-  const top = el(".bar", {}, title, withIpa(name), note, undo, redo)
+  const top = el(".bar", {}, title, withIpa(name), note)
   const body = el(".body.grow", {}, el(".stack.grow", {}, el(".bar", {}, kind, speaker, el(".grow"), extent, all), grid), facts)
   const empty = el(".stack.grow")
 
-  function chip({ unit, label, colour, share, gone }, help) {
+  function chip({ unit, label, name, colour, share, gone }, help) {
     if (gone) return el("span.chip.quiet", { title: "This unit is no more" }, label)
-    const made = clickable("span.chip", help, () => (clips.play([unit], marking([made])), ask("choose", unit)), swatch(colour), label, share != null && el("small", {}, percent(share)))
+    const made = clickable("span.chip", help, () => (clips.play([unit], marking([made])), ask("choose", unit)), swatch(colour), label, name && el("b.cut", {}, name), share != null && el("small", {}, percent(share)))
     return made
   }
   function beside(own, other) {
@@ -100,9 +98,8 @@ export function render({ model }) {
       return clickable(".example", help, visit, example.picture, el(".bar", {}, el("small.cut.grow", {}, speaker), el("small", {}, words)))
     })
     all.disabled = !tiles.length
-    fill(grid, tiles.length ? tiles : emptyState({ words: "No frame has this as its most likely unit, so there is nothing to play." }))
+    fill(grid, tiles.length ? tiles : emptyState(given))
   })
-  follow(model, "history", ({ can_undo, can_redo }) => ([undo.disabled, redo.disabled] = [!can_undo, !can_redo]))
 
   const root = el(".piece", {}, top, body, empty)
   shortcuts(model, root, { e: playAll })

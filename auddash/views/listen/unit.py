@@ -7,7 +7,7 @@ import param
 
 from auddash.state.listener import Indexed
 from auddash.state.names import Names
-from auddash.state.tab import Tab
+from auddash.state.tab import NO_AUDIO, Tab
 from auddash.views import theme
 from auddash.views.listen.clips import shown_clips
 from auddash.views.listen.panel import Panel, audible
@@ -27,7 +27,6 @@ class UnitPiece(Piece):
     """`content` holds all that is known of the unit but its examples."""
 
     examples = param.Dict({})
-    history = param.Dict({}, doc="Whether there is anything to undo, and to redo.")
     longest_name = param.Integer(LONGEST_NAME)
     longest_note = param.Integer(LONGEST_NOTE)
 
@@ -46,8 +45,6 @@ class UnitView(Panel):
             "choose": self.choose,
             "name": self.name,
             "note": lambda serial, unit, note: self.edit(serial, lambda n: n.noted(unit, note)),
-            "undo": lambda: tab.runner.undo_notes(),
-            "redo": lambda: tab.runner.redo_notes(),
             "examples": self._choose_examples,
             "visit": lambda stretch: tab.visit(Stretch(*stretch)),
         }
@@ -56,7 +53,6 @@ class UnitView(Panel):
 
     def refresh(self) -> None:
         indexed, unit, runner = self.indexed, self.tab.unit, self.tab.runner
-        self._piece.history = {"can_undo": runner.can_undo, "can_redo": runner.can_redo}
         is_new = self.is_new("unit", indexed, unit, runner.notes)
         if indexed is None or unit not in indexed.profiles:
             words = "Click a unit's card to hear it. Its examples appear here, and you can name it."
@@ -75,12 +71,15 @@ class UnitView(Panel):
         speakers = sorted(name for name, _ in indexed.profiles[unit].speakers)
         speaker = self._speaker if self._speaker in speakers else None
         found = examples(indexed.index, unit, self._kind, speaker=speaker, seed=self._seed)
+        words = "No frame has this as its most likely unit, so there is nothing to play."
+        if not indexed.report.speech.corpus.has_audio:
+            found, words = [], f"{NO_AUDIO}."
         segments = [audible(each.stretch) for each in found]
         cores = [e.core if s == e.stretch else s for e, s in zip(found, segments, strict=True)]
         shown = shown_clips(indexed.report.speech.corpus, segments, cores)
         for place, example in zip(shown["places"], found, strict=True):
             place |= self._captions(indexed, example)
-        return shown | {"speakers": speakers, "speaker": speaker or ""}
+        return shown | {"speakers": speakers, "speaker": speaker or "", "words": words}
 
     def _captions(self, indexed: Indexed, example: Example) -> dict[str, str]:
         length = f"{1000 * example.stretch.seconds:,.0f} ms"
@@ -100,7 +99,8 @@ class UnitView(Panel):
         def chip(other: int, share: float | None = None) -> dict[str, Any]:
             return {
                 "unit": other,
-                "label": names.short(other),
+                "label": snapshot.name(other),
+                "name": names.notes.of(other).name,
                 "colour": theme.unit_colours([other])[0],
                 "share": share,
                 "gone": other not in indexed.profiles,
@@ -124,7 +124,6 @@ class UnitView(Panel):
             "serial": indexed.serial,
             "title": Names(snapshot).long(unit),
             "summary": ", ".join(summary),
-            "name": note.name,
             "note": note.note,
             "durations": {
                 "edges": around.durations[0].tolist(),
@@ -135,7 +134,7 @@ class UnitView(Panel):
             "nearest": [chip(other) for other, _ in around.nearest[:_MOST_NEIGHBOURS]],
             "before": chips(around.before[:3]),
             "after": chips(around.after[:3]),
-            "group": [chip(other) | {"label": str(other)} for other in group if other != unit],
+            "group": [chip(other) | {"name": ""} for other in group if other != unit],
             "lineage": [step(each) for each in snapshot.lineage(unit)[-_MOST_STEPS:][::-1]],
         }
 

@@ -57,13 +57,11 @@ function toggles(options, chosen) {
 
 function choice(ariaLabel, labels, onchange) {
   const options = Object.entries(labels).map(([value, label]) => el("option", { value }, label))
-  return el("select", { ariaLabel, title: ariaLabel, onchange }, options)
-}
-
-/** Make a field whose text is handed over at Enter, or when it is left. */
-function field(placeholder, entered, properties = {}) {
-  const made = el("input", { placeholder, ariaLabel: placeholder, spellcheck: false, ...properties })
-  made.onchange = () => entered(made.value)
+  const made = el("select", { ariaLabel, title: ariaLabel }, options)
+  let pointed = false
+  made.onpointerdown = () => (pointed = true)
+  made.onblur = () => (pointed = false)
+  made.onchange = () => (pointed && made.blur(), onchange()) // or it would take the page's keys
   return made
 }
 

@@ -118,7 +118,7 @@ function tierLane({ name, starts, ends, labels, units, legend, selects, found },
       g.fillStyle = ink
       if (to - from < 5) return
       g.font = g.measureText(label(index)).width < to - from - 1 ? usual : small
-      g.fillText(fitted(g, label(index), to - from - 1), (from + to) / 2, box.top + box.height / 2 + 1)
+      g.fillText(fitted(g, label(index), to - from - 1) || (units ? fitted(g, legend.numbers[units[index]], to - from - 1) : ""), (from + to) / 2, box.top + box.height / 2 + 1)
       g.font = usual
     })
   }
@@ -163,7 +163,7 @@ function rulerLane(scene) {
       g.fillText(words, clamp(x, box.left + half, box.left + box.width - half), box.top + 11)
     }
   }
-  return { name: "time", label: scene.end < 60 ? "seconds" : "min:s", height: 17, paint, at: () => ({}) }
+  return { name: "time", moves: "along", label: scene.end < 60 ? "seconds" : "min:s", height: 17, paint, at: () => ({}) }
 }
 
 /** The whole recording, with its utterances, the accepted matches, and the part that is in view. */
@@ -180,5 +180,5 @@ function overviewLane(scene, found) {
     g.fillStyle = colour("accent")
     mark(box.start, box.end, 3)
   }
-  return { name: "overview", label: `all ${clock(scene.seconds, 0)}`, height: 10, paint, at: () => ({}) }
+  return { name: "overview", moves: "anywhere", label: `all ${clock(scene.seconds, 0)}`, height: 10, paint, at: () => ({}) }
 }

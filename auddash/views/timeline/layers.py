@@ -87,6 +87,7 @@ def _legend(names: Names, ids: Ints) -> dict[str, Any]:
     return {
         "ids": units,
         "names": list(map(names.short, units)),
+        "numbers": list(map(names.snapshot.name, units)),
         "titles": list(map(names.long, units)),
         "colours": theme.unit_colours(units),
     }

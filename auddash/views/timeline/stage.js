@@ -107,8 +107,8 @@ class Stage {
   }
 
   #paintSpan(g, x, width) {
-    const lanes = this.lanes.filter((lane) => lane.name != "overview")
-    const [top, bottom] = [lanes[0].box.top, lanes.at(-1).box.top]
+    const lanes = this.lanes.filter((lane) => lane.moves != "anywhere")
+    const [top, bottom] = [lanes[0].box.top, lanes.at(-1).box.top + (lanes.at(-1).moves ? 0 : lanes.at(-1).box.height)]
     const [left, right] = this.span.map((seconds) => clamp(x(seconds), GUTTER, width))
     if (left == right) return
     g.fillStyle = colour("warm")
@@ -129,7 +129,7 @@ class Stage {
     const { lane, seconds } = this.#under(event)
     if (event.button != 0 || !lane) return
     this.canvas.setPointerCapture(event.pointerId)
-    this.#drag = { lane, seconds, x: event.offsetX, far: lane.name == "overview" }
+    this.#drag = { lane, seconds, x: event.offsetX, far: lane.moves == "anywhere" }
     this.#move(event)
   }
 
@@ -138,16 +138,16 @@ class Stage {
     const inWhole = ((event.offsetX - GUTTER) / this.width) * this.limits[0]
     this.pointedAt = true
     if (drag && (drag.far ||= Math.abs(event.offsetX - drag.x) > DRAG_PIXELS)) {
-      if (drag.lane.name == "overview") this.look(inWhole - length / 2, length)
-      else if (drag.lane.name == "time") this.look(drag.seconds - ((event.offsetX - GUTTER) / this.width) * length, length)
+      if (drag.lane.moves == "anywhere") this.look(inWhole - length / 2, length)
+      else if (drag.lane.moves) this.look(drag.seconds - ((event.offsetX - GUTTER) / this.width) * length, length)
       else this.span = [drag.seconds, this.seconds(event.offsetX)].sort((a, b) => a - b)
       this.repaint()
     }
     const { lane, seconds, found } = this.#under(event)
     this.tip.hidden = this.hairline.hidden = !lane
     if (!lane) return
-    const moves = ["overview", "time"].includes(lane.name)
-    const time = lane.name == "overview" ? clock(inWhole, 0) : `${clock(seconds, 3)}${seconds < 60 ? " s" : ""}`
+    const { moves } = lane
+    const time = moves == "anywhere" ? clock(inWhole, 0) : `${clock(seconds, 3)}${seconds < 60 ? " s" : ""}`
     const selected = drag?.far && !moves && this.span && `${milliseconds(this.span[1] - this.span[0])} selected`
     fill(this.tip, [time, selected || found.words].filter(Boolean).join(" · "))
     this.canvas.style.cursor = moves ? "grab" : found.span || found.unit != null ? "pointer" : "crosshair"
@@ -160,14 +160,15 @@ class Stage {
   #release(event) {
     const drag = this.#drag
     this.#drag = null
-    if (!drag || ["overview", "time"].includes(drag.lane.name)) return
+    if (!drag || drag.lane.moves) return
     if (drag.far) return this.on.selected(this.span)
     const { lane, seconds, found } = this.#under(event)
     if (lane) this.on.clicked(lane, seconds, found)
   }
 
   #wheel(event) {
-    if (event.offsetX < GUTTER) return // there the wheel scrolls through many tiers
+    const overflows = this.element.scrollHeight > this.element.clientHeight
+    if (event.offsetX < GUTTER || (overflows && this.#under(event).lane?.beside)) return // the tiers scroll
     event.preventDefault()
     const pixels = event.deltaMode ? 16 : 1
     const length = this.view[1] - this.view[0]

@@ -1,6 +1,7 @@
 // The timeline's controls, keys and sound. timeline.py says what each parameter holds.
 
 const SETTLE_MILLISECONDS = 70
+const TIERS_ABOVE_THE_AXIS = 6 // more may have to be scrolled to
 const KEYS = [
   ["Space", "Play the selection or the view, or stop"],
   ["← →", "Last or next segment"],
@@ -93,7 +94,7 @@ export function render({ model }) {
   const band = toggles({ wide: ["Wide", "Wide-band spectrogram: formants"], narrow: ["Narrow", "Narrow-band spectrogram: harmonics"] }, report)
   const rows = iconButton("sort", "Order the posteriorgram's rows by first use, and not by likeness", () => (flip(rows), draw()))
   const find = button([icon("search"), "Find"], () => stage.span && ask("find"))
-  const rebuild = button("Rebuild", () => ask("rebuild"), { title: "Hear the utterance, and then the same units taken from other utterances" })
+  const rebuild = button("Rebuild", () => ask("rebuild"), { title: "Hear what is in view, and then the same units taken from other utterances" })
   const keys = el(".keys", { hidden: true }, [...KEYS, ...(wants("find") ? [["F", "Find more like the selection"]] : [])].flatMap(([key, does]) => [el("b", {}, key), el("span", {}, does)]))
   const help = iconButton("keyboard", "Keys", () => (keys.hidden = !flip(help)))
   const bar = el(
@@ -124,6 +125,8 @@ export function render({ model }) {
     if (!scene) return
     const chosen = model.content.unit
     const own = units?.track == scene.track ? units : { tiers: [], found: [] }
+    const tiers = [...own.tiers, ...scene.tiers].map((tier) => tierLane(tier, chosen))
+    tiers.splice(tiers.length > TIERS_ABOVE_THE_AXIS ? 0 : tiers.length, 0, rulerLane(scene))
     stage.show(
       [
         scene.seconds > stage.limits[1] && overviewLane(scene, own.found),
@@ -131,8 +134,7 @@ export function render({ model }) {
         wants("spectrogram") && spectrogramLane("spectrogram", pictures),
         rebuilt?.track == scene.track && inView([rebuilt.start, rebuilt.end]) && spectrogramLane("rebuilt", [rebuilt]),
         own.posteriors && posteriorgramLane(own, !isDown(rows), chosen),
-        ...[...own.tiers, ...scene.tiers].map((tier) => tierLane(tier, chosen)),
-        rulerLane(scene),
+        ...tiers,
       ].filter(Boolean),
     )
     showTools()
