@@ -38,7 +38,7 @@ RECIPES = {
         "With a pretrained encoder",
         "The best units and ABX error. It needs the neural extra, and downloads Whisper once.",
         "phoneloop",
-        {},
+        {"gaussians": 1, "cues": 3.0, "abx_on_frames": True},
         {"encoder": DEFAULT_ENCODER, "encoder_dimensions": 64},
     ),
 }

@@ -62,6 +62,17 @@ def test_small_batches_keep_the_units_of_real_speech(demo):
     assert len(small.snapshot().unit_ids) > 0.7 * len(whole.snapshot().unit_ids)
 
 
+def test_abx_can_have_the_frames_too_even_after_saving():
+    model = start("phoneloop", steps=2, abx_on_frames=True)
+    own, rows = model.snapshot(), FEATURES.rows(1)
+    again = model.restore_snapshot(own.status, own.unit_ids, own.unit_shares, own.state())
+    frames, roots = np.hsplit(again.representation(FEATURES, rows), [FEATURES.dimensions])
+    lengths = np.linalg.norm(FEATURES.frames[rows], axis=1, keepdims=True)
+    assert again.distance == "angular"
+    np.testing.assert_allclose(frames * lengths, FEATURES.frames[rows], atol=1e-4)
+    np.testing.assert_allclose((roots / 0.3) ** 2, own.posteriorgram(FEATURES, rows), atol=1e-5)
+
+
 def test_learned_transitions_give_the_planted_durations():
     snapshot = settle(start("phoneloop", learn_transitions=True, duration=1, units=5, cues=0))
     stays = snapshot.posterior.mean().arcs[..., 0]

@@ -18,7 +18,7 @@ from engine.models.segmental.pieces import Shard, lengths_of, shards_of, spoken_
 from engine.models.segmental.posterior import Posterior, Prior
 from engine.models.segmental.seeding import first_statistics
 from engine.models.segmental.settings import SegmentalSettings
-from engine.models.segmental.snapshot import SegmentalSnapshot
+from engine.models.segmental.snapshot import FramedSnapshot, SegmentalSnapshot
 from engine.models.segmental.space import Space
 from engine.models.segmental.statistics import Statistics
 from engine.models.segmental.sweep import Parameters, Wanted, shard_step
@@ -173,7 +173,7 @@ class SegmentalModel(Model, Generic[Settings]):
         silence = 1 - self.frames / len(self.features.frames)
         posterior = Posterior(self.prior, (self.own + self.inherited).of_units(units))
         weights, learned = self.language(units)
-        return SegmentalSnapshot(
+        return (FramedSnapshot if self.settings.abx_on_frames else SegmentalSnapshot)(
             status,
             *with_silence(self.ids[units], frames, silence),
             self.space,
@@ -185,7 +185,8 @@ class SegmentalModel(Model, Generic[Settings]):
 
     @staticmethod
     def restore_snapshot(status: Status, ids: Ints, shares: Floats, state: State) -> Snapshot:
-        return SegmentalSnapshot.restore(status, ids, shares, state)
+        kind = FramedSnapshot if "framed" in state else SegmentalSnapshot
+        return kind.restore(status, ids, shares, state)
 
     def state(self) -> State:
         return {

@@ -55,6 +55,11 @@ class SegmentalSettings(ModelSettings):
         label="Learn transitions",
         doc="Give each state's self-loop a Dirichlet prior, in place of a fixed value.",
     )
+    abx_on_frames = param.Boolean(
+        False,
+        label="ABX on frames too",
+        doc="Have ABX compare the frames together with the posteriors. It suits an encoder.",
+    )
     strength = param.Number(
         0.3,
         bounds=(1e-4, 1e4),

@@ -19,7 +19,10 @@ from engine.models.segmental.space import Space
 from engine.models.segmental.statistics import Statistics
 from engine.models.segmental.sweep import Parameters, Wanted, sweep
 from engine.models.segmental.trellis import ENDS, Graph
+from engine.models.transforms.network import unit_rows
 from engine.progress import Progress, quiet
+
+_POSTERIORS_LENGTH = 0.3
 
 
 @dataclass(frozen=True)
@@ -106,3 +109,18 @@ class SegmentalSnapshot(Snapshot):
         learned = dict(zip(state["learned_names"].tolist(), state["learned"].tolist(), strict=True))
         space, cues = Space.restore(state), Cues(*state["cues"].tolist())
         return cls(status, ids, shares, space, posterior, cues, state["language"], learned)
+
+
+@dataclass(frozen=True)
+class FramedSnapshot(SegmentalSnapshot):
+    """For features that tell phones apart more finely than any 100 units do."""
+
+    distance = "angular"
+
+    def representation(self, features: Features, rows: Rows) -> Floats:
+        """Return each frame at length 1, and then the square roots of its posteriors, shorter."""
+        roots = np.sqrt(self.posteriorgram(features, rows)) * np.float32(_POSTERIORS_LENGTH)
+        return np.hstack([unit_rows(features.frames[rows]), roots])
+
+    def state(self) -> State:
+        return super().state() | {"framed": np.array(True)}
