@@ -120,7 +120,7 @@ class Dashboard:
         return self.page.evaluate(script, [source, column])
 
     def iteration(self):
-        found = re.search(r"iteration ([\d,]+)", self.text("place"))
+        found = re.search(r"› iteration ([\d,]+)", self.text("place"))
         return int(found[1].replace(",", "")) if found else -1
 
     def press(self, name):
