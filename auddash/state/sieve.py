@@ -46,6 +46,8 @@ def sift(document: Document, heard: Callable[[], None]) -> None:
         booked += (time.thread_time() - began) / _SHARE_OF_TIME
 
     vars(document).update(apply_json_patch=sifted, replace_with_json=lambda _: None)
+    # Panel's timers can outlive a session and hold its document, which must not hold the chain.
+    document.on_session_destroyed(lambda _: vars(document).pop("apply_json_patch", None))
 
 
 def _is_allowed(event: dict[str, Any]) -> bool:
