@@ -192,6 +192,7 @@ def test_names_pin_an_iteration_that_the_chain_has_left(dashboard, tmp_path):
     app.go("Listen")
     app.reads("panels", r"Iteration \d+")
     app.press("Units")
+    page.get_by_label("Search units").fill("")
     app.until(lambda: page.locator(".card").count() == 100 + 1)
 
 
