@@ -3,6 +3,7 @@
 import logging
 import socket
 import sys
+import warnings
 import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,6 +36,8 @@ def _is_news(record: logging.LogRecord) -> bool:
 
 
 logging.getLogger("asyncio").addFilter(_is_news)
+# BokehJS sends a new component back whole if it speaks in its first moments, which does no harm.
+warnings.filterwarnings("ignore", "reference already known")
 
 
 def source_from_arguments() -> Source:

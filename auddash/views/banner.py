@@ -1,4 +1,4 @@
-"""The strip beneath the header: how far opening or exporting has come, or how it ended."""
+"""The strip at the foot of the page: how far opening or exporting has come, or how it ended."""
 
 import panel as pn
 
@@ -11,6 +11,11 @@ from auddash.views.invitation import Invitation
 from auddash.views.view import View
 from engine.models.registry import DEFAULT_MODEL, MODELS
 
+_FLOATING = {  # over the page, so that nothing moves when it comes or goes
+    **{"position": "fixed", "z-index": "10", "left": "50%", "bottom": "14px"},
+    **{"width": "min(860px, 90vw)", "margin-left": "max(-430px, -45vw)"},
+    **{"border-color": theme.ACCENT, "box-shadow": "0 2px 12px rgb(0 0 0 / 22%)"},
+}
 _OFFER = (
     "This is the paper's DPGMM, which labels each frame by itself. "
     "The phone loop finds fewer units, as long as phones."
@@ -35,6 +40,7 @@ class Banner(View):
         )
         row = theme.bar(self._status.pane, self._offer, self._button)
         self._card = theme.card(row, grow=None, sizing_mode="stretch_width", visible=False)
+        self._card.styles = self._card.styles | _FLOATING
         self.layout = self._card
         if classroom.room.address and not tab.workbench.is_visitors:
             invitation = self.add(Invitation(tab))

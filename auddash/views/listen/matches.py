@@ -47,7 +47,9 @@ class Matches(Panel):
             "call": self._call,
             "export": lambda format_: tab.workbench.export(tab.outcome(), format_),
         }
-        self.layout = self._piece = MatchesPiece(tab, acts, css_classes=["matches"])
+        self.layout = self._piece = MatchesPiece(
+            tab, acts, can_export=not tab.workbench.is_visitors, css_classes=["matches"]
+        )
 
     def find(self) -> None:
         """Search for the tab's selection."""
