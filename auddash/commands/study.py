@@ -8,7 +8,6 @@ import typer
 from auddash import console
 from auddash import options as opt
 from engine.corpus.corpus import Source
-from engine.corpus.files import absolute
 from engine.features.settings import FrontEndSettings
 from engine.studies.settings import STUDIES, Options, StudySettings
 
@@ -46,6 +45,7 @@ def study(
     chosen: dict[str, Any],
 ) -> None:
     """Repeat one of the papers' experiments, and save its tables and figure."""
+    from engine.corpus.files import absolute
     from engine.studies.study import Study
 
     options = Options(source_at(corpus), others=tuple(map(Source, other or ())), items=items)

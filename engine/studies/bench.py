@@ -45,10 +45,9 @@ class Corpora:
         self.items: Items | None = None
         if about.uses_abx and (options.items or self.speech.corpus.phones):
             self.items = make_items(self.speech, self.abx, options.items)
+        wanted = about.uses_others and (self.items is not None or not about.uses_abx)
         self.others, self.notes_on_others = (
-            other_languages(self.speech, options.others, progress)
-            if about.uses_others
-            else ([], [])
+            other_languages(self.speech, options.others, progress) if wanted else ([], [])
         )
 
 

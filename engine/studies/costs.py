@@ -11,9 +11,9 @@ from engine.studies.bench import Bench
 from engine.studies.points import Fit, Point
 
 # Seconds on one core of the machine that docs/studies.md names, with 39 dimensions.
-_TRAINING_A_FRAME = {"dpgmm": 1e-5, "gmm": 0.6e-5, "phoneloop": 2e-5, "bigram": 3e-5}
+_TRAINING_A_FRAME = {"dpgmm": 1e-5, "gmm": 0.6e-5, "phoneloop": 3.5e-5, "bigram": 5e-5}
 _TRAINING_A_FRAME_AND_UNIT, _TRAINING_A_UNIT = 1e-7, 0.012
-_NETWORK_A_FRAME, _MOST_NETWORK = 1e-4, 30
+_NETWORK_A_FRAME, _MOST_NETWORK = 1.3e-4, 40
 _POSTERIOR_A_FRAME_AND_UNIT = 1.5e-8
 _DISTANCE_A_DIMENSION = 2.5e-11
 _OVERHEAD = 0.2
@@ -68,7 +68,7 @@ class Forecast:
     def _units(self, fit: Fit) -> float:
         settings, dimensions = dict(fit.settings), self._corpora.speech.features.dimensions
         if fit.kind != "dpgmm":
-            return settings.get("units", 60)
+            return settings.get("units", 100 if fit.kind != "network" else 50)
         belief = max(settings.get("nu0", 0) - min(dimensions, 80) - 1, 1)
         return math.sqrt(self._frames(fit)) / 4 * belief**0.15
 

@@ -78,11 +78,13 @@ def _enter(folder: Path, corpora: Corpora) -> None:
     kept |= {"items": None, "others": []}  # until a study uses them
     if file.exists():
         try:
-            kept = json.loads(file.read_bytes())
-            difference = _difference(kept, corpora)
+            before = json.loads(file.read_bytes())
+            difference = _difference(before, corpora)
         except (ValueError, LookupError, TypeError) as error:
             raise InputError(f"{file}: is damaged, or not auddash's; name a new folder") from error
-        if difference:
+        if not difference:
+            kept = before
+        elif any(folder.glob("points/*")) or any(folder.glob("runs/*")):
             raise InputError(f"{folder}: holds results for {difference}; name a new folder")
     kept["items"] = kept["items"] or _items(corpora)
     kept["others"] = kept["others"] or [_described(other) for other in corpora.others]
@@ -111,7 +113,7 @@ def _terms(corpora: Corpora) -> dict[str, Any]:
     return {
         "version": release,
         "front_end": dict(sorted(front_end)),
-        "minutes": None if corpora.part is corpora.speech else options.settings.minutes,
+        "minutes": options.settings.minutes,
         "convention": options.settings.convention,
     }
 

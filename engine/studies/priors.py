@@ -81,8 +81,9 @@ class PriorsPlan(Plan):
             Chart(f"Log-likelihood by {label}", "iteration", "nats per frame", curves),
             Chart(f"Unit count by {label}", label, "units", units, ticks, has_legend=False),
         ]
-        errors = Chart(f"ABX error by {label}", label, "%", errors_at(lines, "dots", found), ticks)
-        return charts + [errors] * self.has_items
+        errors = errors_at(lines, "dots", found)
+        abx = Chart(f"ABX error by {label}", label, "error, %", errors, ticks)
+        return charts + [abx] * self.has_items
 
 
 def _curve(name: str, colour: str, rows: list[Row]) -> Series:

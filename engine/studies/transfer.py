@@ -35,6 +35,8 @@ class TransferPlan(Plan):
         sources: dict[tuple[int, ...], str] = {(place,): name for place, name in enumerate(names)}
         if len(names) > 1:
             sources[tuple(range(len(names)))] = f"All {len(names)} together"
+        if names and (minutes := corpora.options.settings.minutes):
+            self.notes.append(f"Borrowed loops were trained on at most about {minutes:g} minutes.")
         for on, name in sources.items():
             source = replace(loop, on=on)
             self._borrowed[name] = {

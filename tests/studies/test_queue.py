@@ -77,6 +77,14 @@ def test_a_failure_loses_nothing_else_and_is_tried_again(toy, tmp_path, monkeypa
     assert auddash.study("features", toy, tmp_path)["failed"] == 0
 
 
+def test_a_study_that_wholly_fails_says_why_and_leaves_its_folder_free(toy, tmp_path):
+    (tmp_path / "flat").mkdir()
+    np.save(tmp_path / "flat/a.npy", np.ones((500, 5), np.float32))
+    with pytest.raises(InputError, match="flat: all 500 frames are the same"):
+        auddash.study("components", tmp_path / "flat", tmp_path / "out")
+    assert auddash.study("features", toy, tmp_path / "out")["finished"] == 2
+
+
 def test_a_run_that_does_not_settle_is_stopped(toy, tmp_path, iterations):
     result = auddash.study("features", toy, tmp_path)
     assert (
