@@ -11,6 +11,7 @@ from engine.studies.results import Chart, Series
 
 _LONGEST_NAME = 36
 _BARS_FILL = 0.76
+_CLEARING = {"facecolor": "white", "edgecolor": "none", "pad": 0}
 
 
 def svg_of(charts: Sequence[Sequence[Chart]]) -> str:
@@ -60,7 +61,7 @@ def _bars(axes: Axes, series: Series, number: int, count: int) -> None:
     axes.barh(places, mean, 0.9 * thickness, color=series.colour, label=series.name)
     axes.hlines(places, low, high, INK, linewidth=1)
     for place, value, end in zip(places, mean, high, strict=True):
-        axes.text(end, place, f" {value:.1f}", va="center", fontsize=8)
+        axes.text(end, place, f" {value:.1f}", va="center", fontsize=8, bbox=_CLEARING)
 
 
 def _marks(axes: Axes, series: Series) -> None:

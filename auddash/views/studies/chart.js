@@ -70,7 +70,7 @@ function drawing(chart, width, height) {
   const placeTicks = chart.ticks.length || !drawn.length ? chart.ticks : roundTicks(places, right - left, 45)
   const [across, up] = lying ? [valueTicks, placeTicks] : [placeTicks, valueTicks]
   const [x, y] = lying ? [value, at] : [at, value]
-  const marks = drawn.flatMap((series) => {
+  const marks = drawn.toSorted((a, b) => (b.style == "level") - (a.style == "level")).flatMap((series) => {
     if (series.style == "bars") return bars(series, chart, at, value, at(1) - at(0))
     if (series.style != "level") return line(series, chart, at, value)
     const level = { d: `M${value(series.values[0][0])},${top}V${bottom}`, stroke: series.colour, "stroke-dasharray": "4 3" }
@@ -96,7 +96,7 @@ function chartBox() {
   let chart = null
   const draw = () => chart && holder.clientHeight > 40 && holder.clientWidth > 90 && fill(area, drawing(chart, holder.clientWidth, holder.clientHeight))
   new ResizeObserver(draw).observe(holder)
-  const key = ({ style, colour, name }) => el("span", {}, style == "star" ? el("b", {}, "★") : style == "level" ? "╎" : swatch(colour), name)
+  const key = ({ style, colour, name }) => el("span", {}, style == "star" ? el("b", {}, "★") : style == "level" ? el("i.dashes") : swatch(colour), name)
   box.show = (latest) => {
     chart = latest
     heading.textContent = area.ariaLabel = chart.title
