@@ -1,6 +1,7 @@
 """A study's charts, as SVG."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +12,10 @@ from engine.studies.results import Chart, Series
 
 _LONGEST_NAME = 36
 _BARS_FILL = 0.76
-_CLEARING = {"facecolor": "white", "edgecolor": "none", "pad": 0}
+_BESIDE: dict[str, Any] = {
+    **{"xytext": (3, 0), "textcoords": "offset points", "va": "center"},
+    "bbox": {"facecolor": "white", "edgecolor": "none", "pad": 0},
+}
 
 
 def svg_of(charts: Sequence[Sequence[Chart]]) -> str:
@@ -61,7 +65,7 @@ def _bars(axes: Axes, series: Series, number: int, count: int) -> None:
     axes.barh(places, mean, 0.9 * thickness, color=series.colour, label=series.name)
     axes.hlines(places, low, high, INK, linewidth=1)
     for place, value, end in zip(places, mean, high, strict=True):
-        axes.text(end, place, f" {value:.1f}", va="center", fontsize=8, bbox=_CLEARING)
+        axes.annotate(f"{value:.1f}", (end, place), fontsize=8, **_BESIDE)
 
 
 def _marks(axes: Axes, series: Series) -> None:
