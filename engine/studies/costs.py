@@ -12,7 +12,7 @@ from engine.studies.points import Fit, Point
 
 # Seconds on one core of the machine that docs/studies.md names, with 39 dimensions.
 _TRAINING_A_FRAME = {"dpgmm": 1e-5, "gmm": 0.6e-5, "phoneloop": 3.5e-5, "bigram": 5e-5}
-_TRAINING_A_FRAME_AND_UNIT, _TRAINING_A_UNIT = 1e-7, 0.012
+_TRAINING_A_FRAME_AND_UNIT, _TRAINING_A_UNIT = 1e-7, 0.025
 _NETWORK_A_FRAME, _MOST_NETWORK = 1.3e-4, 40
 _POSTERIOR_A_FRAME_AND_UNIT = 1.5e-8
 _DISTANCE_A_DIMENSION = 2.5e-11
