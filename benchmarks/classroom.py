@@ -2,7 +2,7 @@
 
     python -m benchmarks.classroom [CORPUS] [--visitors 30] [--browsers 1] [--seconds 60]
 
-Visitors are real websocket sessions, but for a few in Chromium. All join at once, with a seed each.
+Visitors are real websocket sessions, but for a few in Chromium. All join at once.
 Each then uses a control every 2 to 8 s, and an answer's time runs until its effect has arrived: for
 a slider, until the chain has taken an iteration with the new value and the curve shows the mark.
 Then all at once open each other page. The owner's chain runs throughout. Memory is read on Linux.
@@ -38,10 +38,10 @@ class Student:
         self._rng, self._controls, self._others = random.Random(seed), controls, others
         began = time.monotonic()
         self.guest = guest = Guest(port).connect()
-        guest.keeps_all, guest.patience = False, 300
+        guest.keeps_all, guest.patience = False, 60
         self._run = guest.the(class_name="Button", label="Pause")
         others["Join"].append(time.monotonic() - began)
-        guest.change(guest.the(label="Seed", class_name="IntInput")["data"], value=seed + 1)
+        guest.until(lambda: guest.iteration() > 0)
 
     def work(self, seconds: float) -> float:
         """Use the controls for so long, and return the iterations a second."""
