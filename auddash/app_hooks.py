@@ -2,11 +2,12 @@
 
 from bokeh.application.application import ServerContext
 
-from auddash.state import access, classroom, workbench
+from auddash.state import access, classroom, heap, workbench
 
 
 def on_server_loaded(server_context: ServerContext) -> None:
     """Print the owner's key, if an address is not enough to tell the owner by."""
+    heap.share_one()
     if access.admits_other_origins():
         print(f"auddash: to open the workbench, add ?key={access.KEY} to its address", flush=True)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from auddash import console, server
-from auddash.state import access, classroom
+from auddash.state import access, classroom, heap
 from auddash.state.rehearsal import rehearse
 from engine.corpus.corpus import Source
 from engine.errors import InputError
@@ -62,6 +62,7 @@ def host_class(
     browser: bool,
 ) -> None:
     """Compile, and then serve the owner and the class until Ctrl-C."""
+    heap.share_one()
     server.check_exists(source)
     if address is None:
         address = server.LOOPBACK if access.is_local(host.name) else _EVERY_INTERFACE

@@ -1,13 +1,10 @@
 """The visitors' places: who has one, and when it is freed."""
 
-import ctypes
-import gc
-import sys
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from auddash.state import heap
 from auddash.state.material import Material
 from auddash.state.visitor import VisitorsWorkbench
 from auddash.state.visitors import LINGER_SECONDS, MOST_VISITORS
@@ -70,7 +67,7 @@ class Classroom:
         self._free(time.monotonic() - self._linger)
         if self._closing and all(job.done for job in self._closing):
             self._closing = []
-            _give_memory_back()
+            heap.give_back()
 
     def close(self) -> None:
         """Stop every chain, and wait until it has."""
@@ -90,13 +87,6 @@ class Classroom:
             if not place.tabs and place.left <= left_by:
                 del self.places[visitor]
                 self._closing.append(Job(lambda _, own=place.workbench: own.close()))  # type: ignore[misc]
-
-
-def _give_memory_back() -> None:
-    gc.collect()
-    if sys.platform == "linux":  # glibc keeps what threads have freed, unless it is asked
-        with suppress(AttributeError):
-            ctypes.CDLL(None).malloc_trim(0)
 
 
 room = Classroom()
