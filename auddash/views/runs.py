@@ -24,7 +24,11 @@ class RunsPage(View):
         left = theme.column(self.add(runs), self.add(RunTools(tab, runs)), grow=5)
         curves = theme.column(
             self.add(ComparedCurve(tab, comparison, "units", "Unit count", "units")),
-            self.add(ComparedCurve(tab, comparison, "loglik", "Log-likelihood", "nats per frame")),
+            self.add(
+                ComparedCurve(
+                    tab, comparison, "loglik", "Log-likelihood or its bound", "nats per frame"
+                )
+            ),
         )
         top = theme.row(curves, self.add(ComparedTable(tab, comparison)), grow=2.2)
         tiers = self.add(Timeline(tab, ("waveform", "tiers"), self._layers, grow=1.2))

@@ -68,17 +68,18 @@ def plots(outcome: Outcome, by_phone: CountTable | None) -> dict[str, str]:
     """Return `unit-sizes`, and with the data `unit-count`, `log-likelihood`, `units-by-phone`."""
     made = {}
     if outcome.trace:
-        made["unit-count"] = _svg(partial(_unit_count, outcome), _SMALL)
-        made["log-likelihood"] = _svg(partial(_log_likelihood, outcome), _SMALL)
-    made["unit-sizes"] = _svg(partial(_sizes, outcome.snapshot), _SMALL)
+        made["unit-count"] = as_svg(partial(_unit_count, outcome), _SMALL)
+        made["log-likelihood"] = as_svg(partial(_log_likelihood, outcome), _SMALL)
+    made["unit-sizes"] = as_svg(partial(_sizes, outcome.snapshot), _SMALL)
     if by_phone:
         height = min(max(1.5 + 0.13 * len(by_phone.columns), 3), 11)
         draw = partial(_by_phone, outcome, by_phone)
-        made["units-by-phone"] = _svg(draw, (_FULL_WIDTH, height))
+        made["units-by-phone"] = as_svg(draw, (_FULL_WIDTH, height))
     return made
 
 
-def _svg(draw: Callable[[Axes], None], inches: tuple[float, float]) -> str:
+def as_svg(draw: Callable[[Axes], None], inches: tuple[float, float]) -> str:
+    """Return what `draw` draws, in the style of all exported plots."""
     text = io.StringIO()
     with _style_lock, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from engine.export.look import INK
-from engine.export.plots import _svg
+from engine.export.plots import as_svg
 from engine.studies.results import Chart, Series
 
 _LONGEST_NAME = 36
@@ -30,7 +30,7 @@ def svg_of(charts: Sequence[Sequence[Chart]]) -> str:
 
     bars = max(len(chart.ticks) * chart.has_bars for chart in charts[0])
     height = 1.4 + 0.4 * bars if bars else 2.9 if len(charts) == 1 else 2.3 * len(charts)
-    return _svg(draw, (max(6.5, len(charts[0]) * (4.8 if bars else 3.3)), height))
+    return as_svg(draw, (max(6.5, len(charts[0]) * (4.8 if bars else 3.3)), height))
 
 
 def _draw(axes: Axes, chart: Chart) -> None:
