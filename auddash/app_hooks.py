@@ -3,13 +3,17 @@
 from bokeh.application.application import ServerContext
 
 from auddash.state import access, classroom, heap, workbench
+from engine.lessons.frames import readings
+from engine.runs.jobs import Job
 
 
 def on_server_loaded(server_context: ServerContext) -> None:
-    """Print the owner's key, if an address is not enough to tell the owner by."""
+    """Print the owner's key, and cache what visitors need, if they are let in."""
     heap.share_one()
     if access.admits_other_origins():
         print(f"auddash: to open the workbench, add ?key={access.KEY} to its address", flush=True)
+        Job(classroom.room.material.wait)
+        Job(readings.wait)
 
 
 def on_server_unloaded(server_context: ServerContext) -> None:

@@ -75,12 +75,13 @@ def host_class(
     with console.progress_bar() as progress:
         material = room.material.wait(progress)
         rehearse(material, progress)
-    classroom.room, access.other_origins = room, host.origins(port)
+    is_here = address in (_EVERY_INTERFACE, "0.0.0.0") or access.is_local(address)
+    here = "localhost" if is_here else address
+    classroom.room, access.other_origins = room, [*host.origins(port), f"{here}:{port}"]
     serving = server.start(source, port, address, websocket_ping_interval=_PING_SECONDS)
     gc.collect()
     gc.freeze()  # or each full collection would stop every page, to look through numba's objects
     sys.setswitchinterval(_SWITCH_SECONDS)
-    here = "localhost" if address in (_EVERY_INTERFACE, "0.0.0.0", server.LOOPBACK) else host.name
     own = f"http://{here}:{port}/?key={access.KEY}"
     lines = [
         *material.notes,

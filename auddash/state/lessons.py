@@ -70,7 +70,13 @@ class Course(param.Parameterized):
         if self._pending and not self._busy:
             self.ask({})
         if time.monotonic() - self._changed > _CALM_SECONDS:
-            self._link({"lesson": self._open} | self._settings[self._open].written())
+            own = {"lesson": self._open} | self._settings[self._open].written()
+            # Merely opening the page adds nothing to its address, or Back could not leave it.
+            if (
+                own != {"lesson": next(iter(LESSONS)), "seed": "0"}
+                or _KEYS & dict(self._query()).keys()
+            ):
+                self._link(own)
 
     def _choose(self, name: object, values: Mapping[str, object]) -> None:
         if isinstance(name, str) and name in LESSONS and name != self._open:

@@ -239,5 +239,4 @@ class Tab(param.Parameterized):
 
 
 def _stretches(triplet: Triplet, names: str) -> list[Stretch]:
-    tokens = [getattr(triplet, name.lower()) for name in names]
-    return [Stretch(token.utterance, token.onset, token.offset) for token in tokens]
+    return [Stretch.of(getattr(triplet, name.lower())) for name in names]

@@ -86,10 +86,6 @@ def _open_trial(settings: QuizSettings) -> int:
     return min(settings.trial - 1, len(settings.answers))
 
 
-def _stretch(token: Token) -> Stretch:
-    return Stretch(token.utterance, token.onset, token.offset)
-
-
 class Quiz(Lesson[QuizSettings]):
     """Tells nothing of a triplet's phones until it has been answered."""
 
@@ -101,7 +97,7 @@ class Quiz(Lesson[QuizSettings]):
             "trials": TRIALS,
             "trial": place,
             "tokens": [
-                {"speaker": token.speaker, "spectrogram": demo.sonogram(_stretch(token))}
+                {"speaker": token.speaker, "spectrogram": demo.sonogram(Stretch.of(token))}
                 for token in trials[place].tokens
             ],
             "marks": list(map(Trial.marked, trials, settings.answers)),
@@ -110,5 +106,5 @@ class Quiz(Lesson[QuizSettings]):
         }
 
     def clips(self, settings: QuizSettings) -> list[list[Stretch]]:
-        stretches = list(map(_stretch, _trials(settings.seed)[_open_trial(settings)].tokens))
+        stretches = list(map(Stretch.of, _trials(settings.seed)[_open_trial(settings)].tokens))
         return [*([each] for each in stretches), stretches]

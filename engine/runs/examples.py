@@ -12,6 +12,7 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.corpus.audio import read_audio
 from engine.corpus.corpus import SAMPLE_RATE, Corpus
+from engine.evaluation.triplets import Token
 from engine.models.protocol import Segments, Snapshot
 from engine.runs.speech import Speech
 
@@ -37,6 +38,11 @@ class Stretch:
     utterance: int
     start: float
     end: float
+
+    @classmethod
+    def of(cls, token: Token) -> "Stretch":
+        """Return where one of a triplet's items lies."""
+        return cls(token.utterance, token.onset, token.offset)
 
     @property
     def seconds(self) -> float:

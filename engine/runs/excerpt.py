@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints
 from engine.corpus.audio import read_audio
-from engine.corpus.corpus import Tier, Utterance
+from engine.corpus.corpus import SAMPLE_RATE, Tier, Utterance
 from engine.corpus.formats.annotation import TierKind
 from engine.features.features import Features
 from engine.models.protocol import Segments, Snapshot
@@ -78,10 +78,14 @@ class Track:
         start, end = np.clip(span, *self.spans[place]) - self.spans[place, 0]
         return Stretch(self.members[place], float(start), float(end))
 
-    def samples(self, span: Span) -> Floats:
-        """Return the recording's sound, that between its utterances included."""
+    def samples(self, span: Span, *, gaps: bool = True) -> Floats:
+        """Return the recording's sound. Without `gaps`, that between its utterances is silenced."""
         first = self.speech.corpus.utterances[self.members[0]]
-        return read_audio(replace(first, start=0.0, seconds=self.seconds), *span)
+        samples = read_audio(replace(first, start=0.0, seconds=self.seconds), *span)
+        kept = np.full(len(samples), gaps)
+        for start, stop in np.rint((self.spans - span[0]) * SAMPLE_RATE).clip(0).astype(int):
+            kept[start:stop] = True
+        return samples * kept
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,16 @@ def test_an_excerpt_runs_across_the_cuts_of_a_recording(interview, snapshot):
     assert 0 < len(tier.labels) < 5 and tier.starts[0] < cut < tier.ends[-1]
 
 
+def test_the_sound_between_utterances_can_be_withheld(interview):
+    speech, samples = interview
+    track = Track(speech, (0, 2))
+    (_, first), (second, _) = np.rint(track.spans * 16000).astype(int)
+    heard = track.samples((1.0, track.seconds), gaps=False)
+    assert samples[first:second].any() and not heard[first - 16000 : second - 16000].any()
+    assert np.array_equal(heard[: first - 16000], samples[16000:first])
+    assert np.array_equal(heard[second - 16000 :][:8000], samples[second:][:8000])
+
+
 def test_text_is_found_place_after_place_with_or_without_accents(interview):
     catalogue, places = Catalogue.of(interview[0]), [Stretch(0, 0, 0)]
     for _ in range(12):

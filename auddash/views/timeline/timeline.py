@@ -127,7 +127,8 @@ class Timeline(View):
         self._samples, self._fault = np.zeros(0, np.float32), ""
         try:
             if self._speech.corpus.has_audio:
-                self._samples = self._track.samples((excerpt.start, excerpt.end))
+                gaps = not self.tab.workbench.is_visitors  # which may hold speakers left out
+                self._samples = self._track.samples((excerpt.start, excerpt.end), gaps=gaps)
         except InputError as error:
             self._fault = str(error)
 
