@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import param
 import typer
 
+from engine.cluster.shards import set_scheduler
 from engine.corpus.corpus import Source, SpeakerRule
 from engine.errors import InputError
 from engine.settings import Settings
@@ -117,13 +118,18 @@ def _whole_if_it_is(value: float | None) -> float | None:
 
 
 def _reading(
-    threads: int | None, leave_out: list[str] | None, tier: list[str] | None, **fields: Any
+    threads: int | None,
+    scheduler: str | None,
+    leave_out: list[str] | None,
+    tier: list[str] | None,
+    **fields: Any,
 ) -> SourceAt:
     set_threads(threads)
     for each in tier or ():
         if "=" not in each:
             raise InputError(f"--tier takes NAME=KIND, such as segments=phone, not {each!r}")
     tiers = tuple((each.rpartition("=")[0], each.rpartition("=")[2]) for each in tier or ())
+    set_scheduler(scheduler)
 
     def source_at(paths: str | list[str] | None) -> Source:
         named = [paths] if isinstance(paths, str) else paths or [""]
@@ -159,6 +165,12 @@ with_reading = _adding(
             help="Class a tier as phone, word, sentence or other. May be repeated.",
         ),
         _keyword("threads", int | None, help="By default, one for each core."),
+        _keyword(
+            "scheduler",
+            str | None,
+            metavar="ADDRESS",
+            help="Extract features, train and score ABX on this Dask cluster.",
+        ),
     ],
     _reading,
 )

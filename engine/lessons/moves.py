@@ -5,7 +5,7 @@ is `Dpgmm`'s to the bit. Those functions keep no ratios: each is worked out agai
 drew, and each outcome is read off the partition.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, cast
 
@@ -65,8 +65,8 @@ class _KeepingSweep(Sweep):
 
     kept: list[Any] = field(default_factory=list)
 
-    def over_shards(self, step: Callable[..., Any]) -> tuple[Ints, list[Doubles]]:
-        labels, statistics = super().over_shards(step)
+    def over_shards(self, *arguments: Any) -> tuple[Ints, Sequence[Doubles]]:
+        labels, statistics = super().over_shards(*arguments)
         self.kept[:] = [each.copy() for each in (labels, *statistics)]
         return labels, statistics
 

@@ -1,5 +1,7 @@
 """One iteration of the sampler, in the order of Section 2.2 of Chen et al. (2015)."""
 
+from dataclasses import fields
+
 import numpy as np
 
 from engine.arrays import Floats, Ints, State
@@ -59,4 +61,4 @@ class Dpgmm(MixtureChain[DpgmmSettings]):
 
     def restore(self, state: State) -> None:
         super().restore(state)
-        self.halves = Halves(**{name: state[f"halves_{name}"] for name in vars(self.halves)})
+        self.halves = Halves(*(state[f"halves_{field.name}"] for field in fields(Halves)))

@@ -11,15 +11,16 @@ from typing import Self
 import numpy as np
 
 from engine import workers
-from engine.arrays import Doubles, Flags, Ints
+from engine.arrays import Doubles, Flags, Floats, Ints
 from engine.models.dpgmm.halves import cut, draw_sides
 from engine.models.dpgmm.merges import find_merges
 from engine.models.dpgmm.odds import log_split_odds
 from engine.models.mixture.gaussians import UNITS_PER_JOB, Gaussians
 from engine.models.mixture.labels import draw_labels
+from engine.models.mixture.moments import sum_moments
 from engine.models.mixture.neighbours import Lists
 from engine.models.mixture.partition import Partition
-from engine.models.mixture.sweep import Sweep
+from engine.models.mixture.sweep import Shard, Sweep
 
 _PATIENCE = 15
 """Iterations that a unit's halves get to split before they are cut afresh."""
@@ -53,16 +54,9 @@ def search(
     """Draw labels and sides, then split and merge. Return the halves of the units left alone."""
     sides, ages = _draw_half_gaussians(sweep, partition, halves, alpha)
     lists = Lists.own(nearest[:, :_LISTED])
-
-    def step(number: int, span: slice) -> tuple[Ints, Doubles, Doubles, Doubles]:
-        points, rng = sweep.points[span], sweep.key.rng("labels", number)
-        labels, overlaps = draw_labels(
-            points, partition.labels[span], gaussians, lists, rng, measure_overlap=True
-        )
-        labels, entropies = draw_sides(points, labels, sides, rng)
-        return labels, sweep.moments(span, labels, len(sides)), entropies, overlaps
-
-    labels, (moments, entropies, overlaps) = sweep.over_shards(step)
+    labels, (moments, entropies, overlaps) = sweep.over_shards(
+        _step, partition.labels, gaussians, lists, sides
+    )
     halves = Halves(partition.ids, moments.reshape(len(partition), 2, -1), ages + 1)
     units = np.arange(len(partition))
     merged_into = find_merges(sweep, partition, nearest, lists, overlaps, alpha)
@@ -74,6 +68,18 @@ def search(
     partition.regroup(units.repeat(2), groups.ravel())
     kept = ~merging & ~splitting
     return Halves(halves.ids[kept], halves.moments[kept], halves.ages[kept])
+
+
+def _step(
+    points: Floats, shard: Shard, gaussians: Gaussians, lists: Lists, sides: Gaussians
+) -> tuple[Ints, Doubles, Doubles, Doubles]:
+    """Draw a shard's labels and then their sides. Return 2 · label + side, and the statistics."""
+    rng = shard.rng("labels")
+    labels, overlaps = draw_labels(
+        points, shard.labels, gaussians, lists, rng, measure_overlap=True
+    )
+    labels, entropies = draw_sides(points, labels, sides, rng)
+    return labels, sum_moments(points, labels, len(sides), shard.dimensions), entropies, overlaps
 
 
 def _draw_half_gaussians(

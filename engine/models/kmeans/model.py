@@ -1,14 +1,17 @@
-"""scikit-learn's k-means, a few passes an iteration."""
+"""k-means: scikit-learn's seeding, and then a few passes of Lloyd's algorithm an iteration."""
 
 import numpy as np
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-from engine.arrays import Floats, Ints, State
+from engine.arrays import Doubles, Floats, Ints, State
+from engine.cluster.shards import Shards
 from engine.errors import InputError
 from engine.features.features import Features
 from engine.models.framewise import FramewiseSnapshot
 from engine.models.kmeans.centres import Centres
+from engine.models.kmeans.lloyd import assign
+from engine.models.mixture.training_set import shard_spans
 from engine.models.protocol import SILENCE_UNIT, Model, Snapshot, Status, sample_rows, with_silence
 from engine.models.settings import FixedUnits, ModelSettings
 
@@ -28,38 +31,47 @@ class Kmeans(Model):
 
     def __init__(self, features: Features, settings: ModelSettings) -> None:
         assert isinstance(settings, FixedUnits)
-        self.frames = features.frames[features.speech]
-        self.silence = 1 - len(self.frames) / len(features.frames)
+        frames, speech, rows = features.frames, features.speech, np.flatnonzero(features.speech)
+        self.frames, self.silence = len(rows), 1 - len(rows) / len(frames)
+        self.sample = frames[rows[sample_rows(len(rows))]]
         self.iteration, self.settled = 0, False
+        self._shards = Shards[tuple[int, int]](lambda b: (frames[slice(*b)], speech[slice(*b)]))
         rng = np.random.default_rng(settings.seed)
-        few = rng.permutation(len(self.frames))[: _SEEDING_FRAMES_PER_UNIT * settings.units]
-        distinct = len(np.unique(self.frames[few], axis=0))
-        if distinct <= settings.units:
+        few = frames[rows[rng.permutation(len(rows))[: _SEEDING_FRAMES_PER_UNIT * settings.units]]]
+        if (distinct := len(np.unique(few, axis=0))) <= settings.units:
             raise InputError(
                 f"{settings.units} units cannot be found in {distinct} distinct frames"
             )
-        self._fit(KMeans(settings.units, max_iter=1, random_state=settings.seed), self.frames[few])
+        # On several threads, scikit-learn sums in the order in which they happen to finish.
+        with threadpool_limits(1, user_api="openmp"):
+            seeded = KMeans(settings.units, max_iter=1, random_state=settings.seed).fit(few)
+        self.centres = Centres(seeded.cluster_centers_, seeded.inertia_ / few.size)
+        self.counts = np.bincount(seeded.labels_, minlength=settings.units).astype(float)
+        self._bounds = [(rows[s.start], rows[s.stop - 1] + 1) for s in shard_spans(len(rows))]
+        self._next: Floats | None = None
 
     def step(self) -> None:
         self.iteration += 1
-        before, means = self.centres.variance, self.centres.means
-        self._fit(KMeans(len(means), init=means, max_iter=PASSES, random_state=0), self.frames)
+        before = self.centres.variance
+        means = self._pass(self.centres.means)[0] if self._next is None else self._next
+        for _ in range(PASSES - 1):
+            means = self._pass(means)[0]
+        self._next, self.counts, error = self._pass(means)
+        self.centres = Centres(means, error / (self.frames * means.shape[1]))
         self.settled = self.iteration > 1 and self.centres.variance >= before * (1 - TOLERANCE)
 
-    def _fit(self, estimator: KMeans, frames: Floats) -> None:
-        # On several threads, scikit-learn sums in the order in which they happen to finish.
-        with threadpool_limits(1, user_api="openmp"):
-            estimator.fit(frames)
-        variance = estimator.inertia_ / frames.size
-        self.centres = Centres(estimator.cluster_centers_, variance)
-        self.counts = np.bincount(estimator.labels_, minlength=estimator.n_clusters).astype(float)
+    def _pass(self, means: Floats) -> tuple[Floats, Doubles, float]:
+        """Return the next means, and the counts and squared error under these."""
+        jobs = [(bounds, None) for bounds in self._bounds]
+        _, (shifts, counts, error) = self._shards.sweep(assign, jobs, means)
+        return (means + shifts / np.maximum(counts, 1)[:, None]).astype(np.float32), counts, error
 
     def configure(self, settings: ModelSettings) -> None:
         """Do nothing: k-means has no live settings."""
 
     def snapshot(self) -> Snapshot:
-        loglik = self.centres.log_densities(self.frames[sample_rows(len(self.frames))]).mean()
-        status = Status(self.iteration, "fitting", self.settled, float(loglik), len(self.frames))
+        loglik = self.centres.log_densities(self.sample).mean()
+        status = Status(self.iteration, "fitting", self.settled, float(loglik), self.frames)
         ids = SILENCE_UNIT + 1 + np.arange(len(self.counts))
         return FramewiseSnapshot(
             status, *with_silence(ids, self.counts, self.silence), self.centres
@@ -76,3 +88,4 @@ class Kmeans(Model):
     def restore(self, state: State) -> None:
         self.iteration, self.settled = int(state["counters"][0]), bool(state["counters"][1])
         self.centres, self.counts = Centres.restore(state), state["counts"]
+        self._next = None

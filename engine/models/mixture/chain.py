@@ -1,7 +1,7 @@
 """The bookkeeping of a Markov chain over a mixture's labels. Subclasses supply the moves."""
 
 from abc import abstractmethod
-from typing import Generic, TypeVar, cast
+from typing import Generic, Self, TypeVar, cast
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class MixtureChain(Model, Generic[Settings]):
 
     def __init__(self, features: Features, settings: ModelSettings) -> None:
         self.features = features
-        self.training = TrainingSet.of(features, settings.seed)
+        self.training = TrainingSet(features, settings.seed)
         self.notes = self.training.whitening.notes()
         self.iteration = 0
         self.events = NO_EVENTS
@@ -42,6 +42,17 @@ class MixtureChain(Model, Generic[Settings]):
         self.partition = Partition(labels, moments, np.empty(0, np.int64), SILENCE_UNIT + 1)
         self.partition.update(labels, moments)
         self._observe()
+
+    @classmethod
+    def taken_up(cls, features: Features, settings: ModelSettings, state: State) -> Self:
+        """Read no more than a sample of the frames until the first step."""
+        chain = cls.__new__(cls)
+        chain.features = features
+        chain.training = TrainingSet(features, settings.seed, Whitening.restore(state))
+        chain.notes = chain.training.whitening.notes()
+        chain._adopt(settings)
+        chain.restore(state)
+        return chain
 
     @abstractmethod
     def first_labels(self, points: Floats) -> Ints:
@@ -84,7 +95,7 @@ class MixtureChain(Model, Generic[Settings]):
         self.schedule = Schedule()
 
     def dials(self) -> dict[str, Dial]:
-        frames, settings = len(self.training.points), self.settings
+        frames, settings = len(self.training), self.settings
         own = {
             "nu0": Dial(self.prior.nu0, 1e-2, 1e4, origin=self.prior.dimensions + 1),
             "frames": Dial(self._wanted_frames, min(FEWEST_FRAMES, frames), frames),
@@ -122,7 +133,7 @@ class MixtureChain(Model, Generic[Settings]):
         # Another processor can find other axes, in which the saved moments would mean nothing.
         if not np.array_equal(state["whitening"], self.training.whitening.matrix):
             whitening = Whitening.restore(state)
-            self.training = TrainingSet.of(self.features, self.settings.seed, whitening)
+            self.training = TrainingSet(self.features, self.settings.seed, whitening)
         self.iteration, next_id, inherited, sampled = state["counters"].tolist()
         self.events = state.get("lineage", NO_EVENTS)
         units, logliks = state["history"].tolist()
@@ -134,12 +145,12 @@ class MixtureChain(Model, Generic[Settings]):
 
     @property
     def _wanted_frames(self) -> int:
-        return min(self.settings.frames or len(self.training.points), len(self.training.points))
+        return min(self.settings.frames or len(self.training), len(self.training))
 
     def _sweep(self, frames: int) -> Sweep:
         key = Key(self.settings.seed, self.iteration)
-        points, whitening = self.training.points[:frames], self.training.whitening
-        return Sweep(points, whitening, self.prior, key, self.layout)
+        own = self.training
+        return Sweep(own.points[:frames], own.shards, own.whitening, self.prior, key, self.layout)
 
     def _observe(self) -> None:
         self.mixture = Mixture.of(self.training.whitening, self.prior, self.partition.moments)

@@ -1,15 +1,17 @@
 """Restricted Gibbs sampling: parameters given labels, then labels given parameters.
 
-Each is a map on the pool, over units or over shards, and results are summed in a fixed order.
+Each is a map, over units or over shards, and results are summed in a fixed order.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine import workers
 from engine.arrays import Doubles, Floats, Ints
+from engine.cluster import shards
 from engine.models.keys import Key
 from engine.models.mixture.blocks import BLOCK
 from engine.models.mixture.gaussians import UNITS_PER_JOB, Gaussians
@@ -20,6 +22,8 @@ from engine.models.mixture.partition import Partition
 from engine.models.mixture.prior import Prior
 from engine.models.mixture.training_set import shard_spans
 from engine.models.mixture.whitening import Whitening
+
+_NEW_POINTS_PER_JOB = 8192
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,30 @@ class Layout:
     """The most frames in use for which the collapsed sweep runs."""
 
 
+class Shard(NamedTuple):
+    """What a step is told of a shard besides its points."""
+
+    number: int
+    labels: Ints
+    key: Key
+    dimensions: int
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """Return one of its random streams."""
+        return self.key.rng(purpose, self.number)
+
+    def ranks(self) -> Doubles:
+        """Return the random rank of each point."""
+        return self.rng("ranks").random(len(self.labels))
+
+
 @dataclass(frozen=True)
 class Sweep:
     """What the moves of one iteration work with."""
 
     points: Floats
     """The points in use."""
+    held: shards.Shards[tuple[int, int]]
     whitening: Whitening
     prior: Prior
     key: Key
@@ -64,76 +86,64 @@ class Sweep:
         return gaussians, nearest_units(shapes, gaussians.offsets, self.layout.list_length)
 
     def over_shards(
-        self, step: Callable[[int, slice], tuple[Ints, *tuple[Doubles, ...]]]
-    ) -> tuple[Ints, list[Doubles]]:
-        """Run `step(number, span)` on each shard. Return its labels joined, and the rest summed."""
-        labels = np.empty(len(self.points), np.int32)
+        self, step: Callable[..., tuple[Ints, *tuple[Doubles, ...]]], labels: Ints, *shared: Any
+    ) -> tuple[Ints, Sequence[Doubles]]:
+        """Run `step(points, shard, *shared)` on each shard. Join its labels, and sum the rest."""
+        parts, totals = self.held.sweep(step, self._shards(labels), *shared)
+        return np.concatenate(parts), totals
 
-        def job(shard: tuple[int, slice]) -> list[Doubles]:
-            labels[shard[1]], *statistics = step(*shard)
-            return statistics
-
-        results = workers.imap(job, self._shards)
-        totals = next(results)
-        for statistics in results:
-            for total, part in zip(totals, statistics, strict=True):
-                total += part
-        return labels, totals
-
-    @property
-    def _shards(self) -> Sequence[tuple[int, slice]]:
-        return list(enumerate(shard_spans(len(self.points), self.layout.shards)))
+    def _shards(self, labels: Ints) -> list[tuple[tuple[int, int], Shard]]:
+        return [
+            ((span.start, span.stop), Shard(number, labels[span], self.key, self.prior.dimensions))
+            for number, span in enumerate(shard_spans(len(self.points), self.layout.shards))
+        ]
 
     def exact_labels(self, partition: Partition, gaussians: Gaussians, nearest: Ints) -> None:
         """Draw new labels (Eq. 7) in a way that leaves the posterior invariant.
 
         The frames are ranked at random, and each unit's first stays, so that no unit can empty.
         """
-        lists = Lists.exact(nearest)
-        pins = self._pins(partition)
-
-        def step(number: int, span: slice) -> tuple[Ints, Doubles]:
-            labels, _ = draw_labels(
-                self.points[span],
-                partition.labels[span],
-                gaussians,
-                lists,
-                self.key.rng("labels", number),
-                ranks=self._ranks(number, span),
-                pins=pins,
-                block=self.layout.block,
-            )
-            return labels, self.moments(span, labels, len(partition))
-
-        labels, (moments,) = self.over_shards(step)
+        shared = gaussians, Lists.exact(nearest), self._pins(partition), self.layout.block
+        labels, (moments,) = self.over_shards(_exact_step, partition.labels, *shared)
         partition.update(labels, moments)
 
-    def _ranks(self, number: int, span: slice) -> Doubles:
-        return self.key.rng("ranks", number).random(span.stop - span.start)
-
     def _pins(self, partition: Partition) -> Doubles:
-        def first(shard: tuple[int, slice]) -> Doubles:
-            return first_ranks(partition.labels[shard[1]], self._ranks(*shard), len(partition))
+        def first(shard: Shard) -> Doubles:
+            return first_ranks(shard.labels, shard.ranks(), len(partition))
 
-        return np.min(workers.run(first, self._shards), axis=0)
+        return np.min(workers.run(first, [s for _, s in self._shards(partition.labels)]), axis=0)
 
     def resize(self, partition: Partition, gaussians: Gaussians) -> None:
         """Fit the partition to the points in use. New ones draw their label among all units."""
-        lists = Lists.of_all(len(partition))
         known = min(len(partition.labels), len(self.points))
-
-        def label(span: slice) -> Ints:
-            points = self.points[known:][span]
-            rng = self.key.rng("new labels", span.start)
-            return draw_labels(points, np.zeros(len(points), np.int32), gaussians, lists, rng)[0]
-
-        drawn = workers.run(label, workers.spans(len(self.points) - known, 8192))
+        spans = workers.spans(len(self.points) - known, _NEW_POINTS_PER_JOB)
+        jobs = [(span.start, self.points[known:][span]) for span in spans]
+        drawn = shards.imap(_first_step, jobs, gaussians, Lists.of_all(len(partition)), self.key)
         labels = np.concatenate([partition.labels[:known], *drawn])
-        _, (moments,) = self.over_shards(
-            lambda _, span: (labels[span], self.moments(span, labels[span], len(partition)))
-        )
+        _, (moments,) = self.held.sweep(_counting_step, self._shards(labels), len(partition))
         partition.update(labels, moments)
 
     def moments(self, span: slice, labels: Ints, count: int) -> Doubles:
-        """Return the moments of a shard's points for each label."""
+        """Return the moments of some points for each label."""
         return sum_moments(self.points[span], labels, count, self.prior.dimensions)
+
+
+def _exact_step(
+    points: Floats, shard: Shard, gaussians: Gaussians, lists: Lists, pins: Doubles, block: int
+) -> tuple[Ints, Doubles]:
+    rng, ranks = shard.rng("labels"), shard.ranks()
+    block = min(block, BLOCK)  # a worker's vectors may be narrower
+    labels, _ = draw_labels(
+        points, shard.labels, gaussians, lists, rng, ranks=ranks, pins=pins, block=block
+    )
+    return labels, sum_moments(points, labels, len(gaussians), shard.dimensions)
+
+
+def _first_step(job: tuple[int, Floats], gaussians: Gaussians, lists: Lists, key: Key) -> Ints:
+    start, points = job
+    rng = key.rng("new labels", start)
+    return draw_labels(points, np.zeros(len(points), np.int32), gaussians, lists, rng)[0]
+
+
+def _counting_step(points: Floats, shard: Shard, units: int) -> tuple[None, Doubles]:
+    return None, sum_moments(points, shard.labels, units, shard.dimensions)

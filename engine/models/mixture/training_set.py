@@ -1,46 +1,71 @@
 """The frames that a mixture trains on, and their division into shards."""
 
 import math
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 
 from engine import workers
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
+from engine.cluster.shards import Shards
+from engine.corpus.scratch import scratch
 from engine.features.features import Features
+from engine.models.mixture import blocks
 from engine.models.mixture.whitening import Whitening
 from engine.models.protocol import sample_rows
 
 _ROWS_PER_JOB = 16384
+_ROWS_PER_PILE = 2**17
 
 
-@dataclass(frozen=True)
 class TrainingSet:
     """The speech frames as points, shuffled, so that the first n are always a fair sample."""
 
-    whitening: Whitening
-    points: Floats
-    sample: Floats
-    """The fixed frames, from all over the corpus, whose mean log density is the trace's."""
-    silence: float
-    """The share of the corpus's frames that are not speech."""
-
-    @classmethod
-    def of(cls, features: Features, seed: int, whitening: Whitening | None = None) -> Self:
-        """Whiten and shuffle the speech frames."""
+    def __init__(self, features: Features, seed: int, whitening: Whitening | None = None) -> None:
         rows = np.flatnonzero(features.speech)
-        whitening = whitening or Whitening.fit(features.frames, rows)
-        places = np.random.default_rng(seed).permutation(len(rows))
-        points = np.empty((len(rows), whitening.width), np.float32)
+        self._features, self._seed, self._count = features, seed, len(rows)
+        self.whitening = whitening or Whitening.fit(features.frames, rows)
+        self.sample: Floats = features.frames[rows[sample_rows(len(rows))]]
+        """The fixed frames, from all over the corpus, whose mean log density is the trace's."""
+        self.silence = 1 - len(rows) / len(features.speech)
+        """The share of the corpus's frames that are not speech."""
 
-        def place(span: slice) -> None:
-            points[places[span]] = whitening.points(features.frames[rows[span]])
+    def __len__(self) -> int:
+        return self._count
 
-        workers.run(place, workers.spans(len(rows), _ROWS_PER_JOB))
-        sample = features.frames[rows[sample_rows(len(rows))]]
-        return cls(whitening, points, sample, 1 - len(rows) / len(features.speech))
+    @cached_property
+    def points(self) -> Floats:
+        """Made when first asked for, and in a file if they are many.
+
+        They are dealt into piles, and then each pile is put in order: a disk sees no random access.
+        """
+        frames, rows = self._features.frames, np.flatnonzero(self._features.speech)
+        places = np.arange(len(rows), dtype=np.int32)
+        np.random.default_rng(self._seed).shuffle(places)
+        points = scratch((len(rows), self.whitening.width), np.float32)
+        piles = workers.spans(len(rows), _ROWS_PER_PILE) if points.base is not None else []
+        slots: Ints = places
+        if piles:
+            order, _ = blocks.group(places // _ROWS_PER_PILE, len(piles))
+            slots = np.empty_like(places)
+            slots[order] = np.arange(len(rows), dtype=np.int32)
+
+        def deal(span: slice) -> None:
+            points[slots[span]] = self.whitening.points(frames[rows[span]])
+
+        def sort(pile: slice) -> None:
+            points[places[order[pile]]] = points[pile].copy()
+
+        workers.run(deal, workers.spans(len(rows), _ROWS_PER_JOB))
+        workers.run(sort, piles)
+        return points
+
+    @cached_property
+    def shards(self) -> Shards[tuple[int, int]]:
+        """The points from any start to any stop."""
+        points = self.points
+        return Shards(lambda bounds: points[slice(*bounds)])
 
 
 def shard_spans(frames: int, count: int | None = None) -> list[slice]:

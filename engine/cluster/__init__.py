@@ -1,0 +1,1 @@
+"""Shard steps on this machine's threads, or on a Dask cluster."""
