@@ -27,6 +27,10 @@ from engine.arrays import Floats, State
 MOST_BYTES = 5_000_000_000
 """The cache's size, beyond which the least recently used entries go. The newest always stays."""
 
+LARGE_BYTES = 1_000_000_000
+MOST_LARGE = 4
+"""Entries of that size or more are counted apart, so that small ones never push them out."""
+
 Allocate = Callable[[int, int], Floats]
 """Gives an entry's one large array, rows × columns, which lies on disk as it is filled."""
 
@@ -36,6 +40,7 @@ _CHECKSUMS = "checksums.json"
 _ENTRY = re.compile(r"[0-9a-f]{32}-[0-9a-f]{8}")
 _ABANDONED_SECONDS = 24 * 3600
 _SPARE_BYTES = 100_000_000
+_SAMPLED_BLOCKS, _SAMPLED_BYTES = 64, 1 << 16
 
 
 def folder() -> Path:
@@ -87,6 +92,24 @@ def cached_json(key: object, make: Callable[[], object]) -> Any:
     return json.loads(stored["json"].tobytes())
 
 
+def derived(key: object, array: Floats, make: Callable[[], State]) -> State:
+    """Do as `cached` does, for what is worked out from an array, if that is a large entry's."""
+    mapped: Any = array
+    while isinstance(mapped, np.ndarray) and not isinstance(mapped, np.memmap):
+        mapped = mapped.base
+    if array.nbytes >= LARGE_BYTES and isinstance(mapped, np.memmap) and mapped.filename:
+        entry = Path(mapped.filename).parent.name
+        if _ENTRY.fullmatch(entry) and mapped.shape == array.shape:
+            return cached([key, entry], lambda _: make())
+    return make()
+
+
+def has_room(place: Path, size: int) -> bool:
+    """Make a folder, and say if a file fits. Writing to a mapped file on a full disk is fatal."""
+    place.mkdir(parents=True, exist_ok=True)
+    return shutil.disk_usage(place).free > size + _SPARE_BYTES
+
+
 @cache
 def _code_digest() -> str:
     """Digest the code that fills the cache, so that an upgrade never reads an old entry."""
@@ -104,8 +127,14 @@ def _read_only(arrays: State) -> State:
 
 
 def _checksum(file: Path) -> int:
-    checksum = 0
+    """Of a large file, only its size and some blocks: it was flushed before its entry counted."""
+    checksum, size = 0, file.stat().st_size
     with file.open("rb") as stream:
+        if size >= LARGE_BYTES:
+            checksum = zlib.crc32(str(size).encode())
+            for start in np.linspace(0, max(size - _SAMPLED_BYTES, 0), _SAMPLED_BLOCKS):
+                stream.seek(int(start))
+                checksum = zlib.crc32(stream.read(_SAMPLED_BYTES), checksum)
         while block := stream.read(1 << 20):
             checksum = zlib.crc32(block, checksum)
     return checksum
@@ -113,9 +142,7 @@ def _checksum(file: Path) -> int:
 
 def _allocate(entry: Path, rows: int, columns: int) -> Floats:
     with suppress(OSError):
-        entry.mkdir(parents=True, exist_ok=True)
-        # Writing to a mapped file on a full disk would kill the process.
-        if shutil.disk_usage(entry).free > 4 * rows * columns + _SPARE_BYTES:
+        if has_room(entry, 4 * rows * columns):
             return np.lib.format.open_memmap(entry / "large.npy", "w+", np.float32, (rows, columns))
     return np.zeros((rows, columns), np.float32)
 
@@ -127,6 +154,8 @@ def _save(entry: Path, arrays: State) -> None:
         file = entry / ("large.npy" if isinstance(array, np.memmap) else f"{name}.npy")
         if not isinstance(array, np.memmap):
             np.save(file, array, allow_pickle=False)
+        elif file.stat().st_size >= LARGE_BYTES:
+            array.flush()
         checksums.append((name, file.name, _checksum(file)))
     draft = entry / "draft.json"
     draft.write_text(json.dumps(checksums), encoding="utf-8")
@@ -157,11 +186,12 @@ def _evict(keep: Path) -> None:
             if _ENTRY.fullmatch(entry.name):
                 size = sum(file.stat().st_size for file in entry.iterdir())
                 entries.append((entry == keep, entry.stat().st_mtime, size, entry))
-    total = 0
+    total = large = 0
     for kept, used, size, entry in sorted(entries, reverse=True):
         if (entry / _CHECKSUMS).exists():
-            total += size
-            if total > MOST_BYTES and not kept:
+            is_large = size >= LARGE_BYTES
+            total, large = total + size * (not is_large), large + is_large
+            if (large > MOST_LARGE if is_large else total > MOST_BYTES) and not kept:
                 _remove(entry)
         elif time.time() - used > _ABANDONED_SECONDS:
             _remove(entry)

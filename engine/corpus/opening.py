@@ -11,10 +11,11 @@ from engine.corpus.annotating import gather_layers
 from engine.corpus.attaching import attach_features, match_features
 from engine.corpus.corpus import FRAME_RATE, Corpus, Skipped, Source, Utterance, corpus_name
 from engine.corpus.dividing import Stream, by_channel, channel_name, divide
-from engine.corpus.files import DEMO, absolute, demo_folder, list_corpus, list_files
+from engine.corpus.files import DEMO, Listing, absolute, demo_folder, list_corpus, list_files
 from engine.corpus.kaldi import usable_maps
 from engine.corpus.leave_out import LeaveOut
 from engine.corpus.names import relative_names
+from engine.corpus.recall import recalled
 from engine.corpus.recordings import Recordings, find_recordings, require_some
 from engine.corpus.speakers import Speakers, find_speakers
 from engine.corpus.table import read_labels
@@ -33,10 +34,15 @@ def open_corpus(source: Source, *, progress: Progress = quiet) -> Corpus:
     source = _checked(source)
     leave_out = LeaveOut(source.leave_out)
     folder = demo_folder() if source.path == DEMO else Path(source.path)
+    listing = list_corpus(folder, progress)
+    return recalled(source, listing, lambda: _read(source, folder, listing, leave_out, progress))
+
+
+def _read(
+    source: Source, folder: Path, listing: Listing, leave_out: LeaveOut, progress: Progress
+) -> Corpus:
     notes: list[str] = []
     skipped: list[Skipped] = []
-
-    listing = list_corpus(folder, progress)
     recordings = find_recordings(folder, listing, source.frame_rate, skipped, progress)
     names, files = recordings.names, recordings.files
     ready, whole = _ready_made(source, folder, recordings, progress)

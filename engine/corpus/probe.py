@@ -17,7 +17,7 @@ from engine.corpus.npy import Unusable, read_frames
 from engine.progress import Progress
 
 _FILES_IN_A_JOB = 32
-_PASSING = "cannot be read"
+PASSING = "cannot be read"
 _FAINTEST = 2.5 / 32768  # a range of samples that dither alone can fill
 _TRUSTING = ("FLAC", "MP3")  # libsndfile measures the lengths of the other formats
 _LARGEST_HEADER = 1 << 16
@@ -57,7 +57,7 @@ def probe_all(
 
     probes = [Probe(*row) for row in cache.cached_json([probe.__name__, cache.stamps(files)], make)]
     for index, file in enumerate(files):
-        if probes[index].fault.startswith(_PASSING):
+        if probes[index].fault.startswith(PASSING):
             probes[index] = _attempt(probe, file)
             progress("Reading files", (index + 1) / len(files))
     return probes
@@ -72,7 +72,7 @@ def _attempt(probe: Callable[[Path], Probe], file: Path) -> Probe:
                 return Probe(fault="empty")
         return probe(file)
     except OSError as error:
-        return Probe(fault=f"{_PASSING}: {error.strerror}")
+        return Probe(fault=f"{PASSING}: {error.strerror}")
     except Unusable as error:
         return Probe(fault=error.cause)
 
@@ -102,7 +102,7 @@ def probe_audio(file: Path) -> Probe:
             return Probe(length, sound.channels, sound.samplerate, *judge_channels(sound, length))
     except soundfile.LibsndfileError as error:
         if is_passing(error):
-            return Probe(fault=f"{_PASSING}: another program may be using it")
+            return Probe(fault=f"{PASSING}: another program may be using it")
         if file.suffix.lower() == ".sph" and "unimplemented" in error.error_string:
             return Probe(fault="compressed SPHERE cannot be read; convert it with sph2pipe")
         return Probe(fault=f"broken or not audio: {error.error_string.rstrip('.')}")

@@ -13,8 +13,9 @@ import numpy as np
 
 from engine import workers
 from engine.arrays import Floats, Ints
+from engine.cluster import shards
 from engine.evaluation.cell_kernels import count_errors
-from engine.evaluation.distances import ItemFrames
+from engine.evaluation.distances import ItemFrames, Taken
 from engine.evaluation.dtw_kernels import Side, warp_pairs, workspace
 from engine.evaluation.labels import bounds_of, owners, run_bounds
 from engine.evaluation.task import Task
@@ -103,31 +104,49 @@ class _Strip:
         return _Pairs(xs, rows, *(np.full(len(xs), limit) for limit in limits))
 
 
+class _Job(NamedTuple):
+    area: _Squares | _Strip
+    taken: Taken | None = None
+    """Its items' frames, if it travels."""
+
+
 def score_cells(task: Task, frames: ItemFrames, progress: Progress = quiet) -> Iterator[Cells]:
     """Yield the error counts of all cells, in an order that depends on the task alone."""
     jobs = sorted(_plan(task), key=lambda job: -job.size)
     done = bounds_of(np.array([job.size for job in jobs], np.int64))
-    layout = task.phone, task.bag, task.bags, task.group, task.groups
 
-    def score(job: _Squares | _Strip) -> Cells:
-        pairs = job.pairs(task)
-        sizes = pairs.stop_target - pairs.first_target
-        origins = bounds_of(sizes)[:-1] - pairs.first_target
-        distances = np.empty(sizes.sum(), np.float32)
-        _warp(task, frames, pairs, origins, distances)
-        order = np.argsort(pairs.columns)
-        xs, first, stop = pairs.columns[order], pairs.first_target[order], pairs.stop_target[order]
-        most = (task.bag[stop - 1] - task.bag[first])[run_bounds(task.bag[xs])[:-1]].sum()
-        out, scratch = np.empty((most, 5), np.int64), np.empty(sizes.max(initial=0), np.float32)
-        conditions = task.within, task.across
-        written = count_errors(
-            distances, xs, origins[order], first, stop, layout, *conditions, scratch, out
-        )
-        return Cells(*out[:written].T.copy())
+    def pack(job: _Job) -> _Job:
+        pairs = job.area.pairs(task)
+        sides = [pairs.columns] if pairs.rows is pairs.columns else [pairs.columns, pairs.rows]
+        chunks = (items[chunk] for items in sides for chunk in _chunks(task, frames, items))
+        return _Job(job.area, frames.taken(chunks))
 
-    for index, cells in enumerate(workers.imap(score, jobs), 1):
+    def report(_: str, fraction: float) -> None:
+        progress("Scoring ABX", float(done[round(fraction * len(jobs))] / done[-1]))
+
+    results = shards.imap(_score, [*map(_Job, jobs)], task, frames, pack=pack, progress=report)
+    for cells, with_zeros in results:
+        frames.has_zero[with_zeros] = True
         yield cells
-        progress("Scoring ABX", float(done[index] / done[-1]))
+
+
+def _score(job: _Job, task: Task, frames: ItemFrames) -> tuple[Cells, Ints]:
+    """Return a job's cells, and those of its items that hold a frame of zeros."""
+    pairs, layout = job.area.pairs(task), (task.phone, task.bag, task.bags, task.group, task.groups)
+    sizes = pairs.stop_target - pairs.first_target
+    origins = bounds_of(sizes)[:-1] - pairs.first_target
+    distances = np.empty(sizes.sum(), np.float32)
+    _warp(task, frames, job.taken, pairs, origins, distances)
+    order = np.argsort(pairs.columns)
+    xs, first, stop = pairs.columns[order], pairs.first_target[order], pairs.stop_target[order]
+    most = (task.bag[stop - 1] - task.bag[first])[run_bounds(task.bag[xs])[:-1]].sum()
+    out, scratch = np.empty((most, 5), np.int64), np.empty(sizes.max(initial=0), np.float32)
+    conditions = task.within, task.across
+    written = count_errors(
+        distances, xs, origins[order], first, stop, layout, *conditions, scratch, out
+    )
+    items = np.concatenate([pairs.columns, pairs.rows])
+    return Cells(*out[:written].T.copy()), items[frames.has_zero[items]]
 
 
 def _plan(task: Task) -> Iterator[_Squares | _Strip]:
@@ -147,21 +166,24 @@ def _plan(task: Task) -> Iterator[_Squares | _Strip]:
                 yield _Strip(by_length[span], start, end)
 
 
-def _warp(task: Task, frames: ItemFrames, pairs: _Pairs, origins: Ints, out: Floats) -> None:
+def _chunks(task: Task, frames: ItemFrames, items: Ints) -> list[slice]:
+    ends = np.cumsum(task.length[items]) * frames.width
+    return [slice(*ends) for ends in pairwise(run_bounds(ends // MOST_VALUES))]
+
+
+def _warp(
+    task: Task, frames: ItemFrames, taken: Taken | None, pairs: _Pairs, origins: Ints, out: Floats
+) -> None:
     """Find the distances of the pairs, holding one chunk of columns and one of rows at a time."""
     mirrored = pairs.rows is pairs.columns
 
-    def chunks(items: Ints) -> list[slice]:
-        ends = np.cumsum(task.length[items]) * frames.width
-        return [slice(*ends) for ends in pairwise(run_bounds(ends // MOST_VALUES))]
-
     def side(items: Ints, chunk: slice) -> Side:
         chosen = items[chunk]
-        return frames.load(chosen), bounds_of(task.length[chosen]), chosen, origins[chunk]
+        return frames.load(chosen, taken), bounds_of(task.length[chosen]), chosen, origins[chunk]
 
     space = workspace(task.length[pairs.columns], frames.width)
-    row_chunks = chunks(pairs.rows)
-    for chunk in chunks(pairs.columns):
+    row_chunks = _chunks(task, frames, pairs.rows)
+    for chunk in _chunks(task, frames, pairs.columns):
         columns = side(pairs.columns, chunk)
         for other in row_chunks:
             first = np.clip(pairs.first_row[chunk], other.start, other.stop) - other.start

@@ -1,6 +1,7 @@
 """Items' frames, checked and put in the form that a distance's kernel reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,9 @@ from engine.jit import kernel
 FramesAt = Callable[[Ints], NDArray[Any]]
 """Gives what is to be compared, rows × dimensions, for some rows of `Features.frames`."""
 
+Taken = dict[bytes, Any]
+"""What was read of the corpus for some batches of rows, by the rows' bytes."""
+
 _METRICS = {
     "angular": distance_kernels.ANGULAR,
     "kl": distance_kernels.KL,
@@ -30,8 +34,24 @@ _SUM_TOLERANCE = 0.01  # wide enough for probabilities that were saved as float1
 _BATCH_VALUES = 1 << 19
 
 
+@dataclass(frozen=True)
+class InTwoSteps:
+    """A `FramesAt` whose costly part can be left to a worker of a cluster."""
+
+    take: Callable[[Ints], Any]
+    """Reads the corpus at some rows."""
+    finish: Callable[[Any], NDArray[Any]]
+    """Needs only what was taken, and can be pickled."""
+
+    def __call__(self, rows: Ints) -> NDArray[Any]:
+        return self.finish(self.take(rows))
+
+
 class ItemFrames:
-    """Loads the frames of a task's items on demand, from any thread."""
+    """Loads the frames of a task's items on demand, from any thread.
+
+    Sent to a worker, it leaves the corpus behind, and loads only what was `taken` for it.
+    """
 
     def __init__(
         self,
@@ -44,33 +64,50 @@ class ItemFrames:
     ) -> None:
         check_choice("distance", distance, Distance)
         check_choice("convention", convention, AbxConvention)
-        self._items, self._task, self._features = items, task, features
-        self._frames_at = frames_at or (lambda rows: np.take(features.frames, rows, axis=0))
+        self._task, self._offsets = task, features.offsets
+        self._ids = [utterance.id for utterance in items.utterances]
+        frames_at = frames_at or (lambda rows: np.take(features.frames, rows, axis=0))
+        steps = (
+            frames_at if isinstance(frames_at, InTwoSteps) else InTwoSteps(frames_at, np.asarray)
+        )
+        self._take, self._finish = steps.take, steps.finish
         self._distance, self._zs2015 = distance, convention == "zs2015"
         self.metric = _METRICS[distance]
         self.mean = not self._zs2015
         """Whether a path's cost is divided by its length."""
         self.has_zero = np.zeros(len(task.item), np.bool_)
         """The loaded items in which the angular distance met a frame of zeros."""
-        size = np.size(self._frames_at(task.start[:1])) if len(task.item) else 1
+        size = np.size(frames_at(task.start[:1])) if len(task.item) else 1
         self._size = size
         self.width = {"angular": size + 1, "kl": 2 * size, "identity": 4 * size}.get(distance, size)
         """The length of a loaded frame."""
 
-    def load(self, chosen: Ints) -> Floats:
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_take": None}
+
+    def taken(self, chunks: Iterable[Ints]) -> Taken:
+        """Read all that `load` needs of the corpus for each of some arrays of items."""
+        return {rows.tobytes(): self._take(rows) for c in chunks for rows in self._batches(c)}
+
+    def load(self, chosen: Ints, taken: Taken | None = None) -> Floats:
         """Return the frames of these items of the task, one item after another."""
-        lengths = self._task.length[chosen]
-        rows = ranges(self._task.start[chosen], lengths)
-        out = np.empty((len(rows), self.width), np.float32)
-        step = max(1, _BATCH_VALUES // self.width)
-        for start in range(0, len(rows), step):
-            self._convert(rows[start : start + step], out[start : start + step])
+        lengths, start = self._task.length[chosen], 0
+        out = np.empty((lengths.sum(), self.width), np.float32)
+        for rows in self._batches(chosen):
+            frames = self._finish(self._take(rows) if taken is None else taken[rows.tobytes()])
+            self._convert(frames, rows, out[start : start + len(rows)])
+            start += len(rows)
         if self._distance == "angular":
             self.has_zero[np.repeat(chosen, lengths)[np.abs(out[:, -1]) >= 1]] = True
         return out
 
-    def _convert(self, rows: Ints, out: Floats) -> None:
-        frames = np.asarray(self._frames_at(rows)).reshape(len(rows), self._size)
+    def _batches(self, chosen: Ints) -> Iterator[Ints]:
+        rows = ranges(self._task.start[chosen], self._task.length[chosen])
+        step = max(1, _BATCH_VALUES // self.width)
+        return (rows[start : start + step] for start in range(0, len(rows), step))
+
+    def _convert(self, frames: NDArray[Any], rows: Ints, out: Floats) -> None:
+        frames = frames.reshape(len(rows), self._size)
         least = frames.min()
         is_real = frames.dtype.kind == "f"
         if is_real and not (float(least) >= -_LARGEST and float(frames.max()) <= _LARGEST):
@@ -107,10 +144,9 @@ class ItemFrames:
 
     def _require(self, fit: Flags, rows: Ints, cause: str) -> None:
         if not fit.all():
-            row, offsets = rows[np.argmin(fit)], self._features.offsets
+            row, offsets = rows[np.argmin(fit)], self._offsets
             index = np.searchsorted(offsets, row, side="right") - 1
-            name = self._items.utterances[index].id
-            raise InputError(f"{name}: frame {row - offsets[index]} {cause}")
+            raise InputError(f"{self._ids[index]}: frame {row - offsets[index]} {cause}")
 
 
 @kernel

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from engine.arrays import Flags, Ints
 from engine.corpus.corpus import SILENCE
@@ -17,7 +18,7 @@ NOT_SPEECH = frozenset({SILENCE, "spn"})
 def encode(labels: Sequence[Any]) -> tuple[Ints, tuple[str, ...]]:
     """Return the index of each label among the distinct ones, and those, sorted."""
     index = {name: code for code, name in enumerate(sorted(set(labels)))}
-    return np.array([index[label] for label in labels], np.int64), tuple(index)
+    return np.fromiter(map(index.__getitem__, labels), np.int64, len(labels)), tuple(index)
 
 
 def changes(*columns: Ints) -> Flags:
@@ -34,9 +35,9 @@ def run_bounds(*columns: Ints) -> Ints:
     return np.append(np.flatnonzero(changes(*columns)), len(columns[0]))
 
 
-def owners(bounds: Ints) -> Ints:
+def owners(bounds: Ints, dtype: DTypeLike = np.int64) -> Ints:
     """Return, for each row, the index of the run between `bounds` that holds it."""
-    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+    return np.repeat(np.arange(len(bounds) - 1, dtype=dtype), np.diff(bounds))
 
 
 def bounds_of(sizes: Ints) -> Ints:
@@ -44,10 +45,12 @@ def bounds_of(sizes: Ints) -> Ints:
     return np.concatenate(([0], np.cumsum(sizes)))
 
 
-def ranges(starts: Ints, sizes: Ints) -> Ints:
+def ranges(starts: Ints, sizes: Ints, dtype: DTypeLike = np.int64) -> Ints:
     """Join `range(start, start + size)` for each start and size."""
     bounds = bounds_of(sizes)
-    return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+    joined = np.repeat((starts - bounds[:-1]).astype(dtype, copy=False), sizes)
+    joined += np.arange(bounds[-1], dtype=dtype)
+    return joined
 
 
 def dense_units(labels: Ints, features: Features) -> tuple[Ints, Ints]:
@@ -64,5 +67,5 @@ def dense_units(labels: Ints, features: Features) -> tuple[Ints, Ints]:
     if labels.min() < 0:
         raise InputError(f"unit ids must not be negative, but one is {labels.min()}")
     runs = run_bounds(labels)
-    ids, numbers = np.unique(labels[runs[:-1]], return_inverse=True)
-    return np.repeat(numbers, np.diff(runs)), ids
+    ids = np.unique(firsts := labels[runs[:-1]])
+    return np.repeat(np.searchsorted(ids, firsts).astype(np.int32), np.diff(runs)), ids

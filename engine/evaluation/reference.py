@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Doubles, Ints
 from engine.corpus.corpus import SILENCE, Corpus
-from engine.evaluation.labels import encode, ranges, run_bounds
+from engine.evaluation.labels import bounds_of, encode, ranges, run_bounds
 from engine.evaluation.tables import cross_counts, nmis
 from engine.evaluation.timing import check_times, frames_before, slack
 from engine.evaluation.wording import counted
@@ -74,24 +74,26 @@ def phone_reference(features: Features, corpus: Corpus) -> PhoneReference | None
     notes = check_times(source, corpus.utterances, features, utterance, ends)
     lengths, rate = np.diff(features.offsets), features.frame_rate
 
-    def lay(grid_rate: float) -> tuple[Ints, Ints, Ints]:
-        """Return the utterance, the place in it and the phone of each aligned point of a grid."""
+    def lay(grid_rate: float) -> tuple[Ints, Ints]:
+        """Return the first point of a grid that each interval covers, and how many it does."""
         available = frames_before(lengths / rate, grid_rate)[utterance]
         first, stop = (np.clip(frames_before(t, grid_rate), 0, available) for t in (starts, ends))
-        sizes = stop - first
-        return np.repeat(utterance, sizes), ranges(first, sizes), np.repeat(phone, sizes)
+        return first, stop - first
 
-    owner, place, tick_phone = lay(rate)
-    row = features.offsets[owner] + place
+    first, sizes = lay(rate)
+    row = ranges(features.offsets[utterance] + first, sizes, np.int32)
     row_phone = np.full(features.offsets[-1], -1, np.int32)
-    row_phone[row] = tick_phone
+    row_phone[row] = tick_phone = np.repeat(phone.astype(np.int32), sizes)
     covered, tick_rate = len(row), max(rate, _LEAST_RATE)
     if tick_rate != rate:
-        owner, place, tick_phone = lay(tick_rate)
-        frame = np.floor(np.round((place + 0.5) * rate / tick_rate, 6)).astype(np.int64)
-        row = features.offsets[owner] + np.minimum(frame, lengths[owner] - 1)
+        first, sizes = lay(tick_rate)
+        owner, tick_phone = np.repeat(utterance, sizes), np.repeat(phone.astype(np.int32), sizes)
+        frame = np.floor(np.round((ranges(first, sizes) + 0.5) * rate / tick_rate, 6))
+        row = features.offsets[owner] + np.minimum(frame.astype(np.int64), lengths[owner] - 1)
     if not len(row):
         return None
+    held = np.flatnonzero(sizes)
+    ticks = bounds_of(sizes[held])
     notes.append(
         f"Scores against phones use {covered:,} of {counted(len(row_phone), 'frame')}: those that "
         f"the alignment covers, in {len(tiers):,} of {counted(len(lengths), 'utterance')}."
@@ -103,7 +105,7 @@ def phone_reference(features: Features, corpus: Corpus) -> PhoneReference | None
         tick_rate=tick_rate,
         tick_row=row,
         tick_phone=tick_phone,
-        stretches=run_bounds(owner, place - np.arange(len(place))),
+        stretches=ticks[run_bounds(utterance[held], first[held] - ticks[:-1])],
         row_phone=row_phone,
         interval_utterance=utterance,
         interval_middle=(starts + ends) / 2,

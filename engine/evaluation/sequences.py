@@ -20,11 +20,11 @@ def boundary_scores(
     Each boundary found, in order, takes the nearest true one that is still free, as in beer. With
     `windows`, as in DiscoPhon, it can take only the nearest of all.
     """
-    stretch = owners(stretches)
+    stretch = owners(stretches, np.int32)
 
     def places(labels: Ints) -> Ints:
         at = np.flatnonzero(changes(labels) & ~changes(stretch))
-        return at + stretch[at] * (tolerance + 1)  # so that no match spans two stretches
+        return at + stretch[at] * np.int64(tolerance + 1)  # no match spans two stretches
 
     guesses, truths = places(found), places(true)
     names = "boundary_precision", "boundary_recall", "boundary_f", "boundary_r_value"
@@ -40,7 +40,7 @@ def boundary_scores(
 
 def phone_error_rate(found: Ints, true: Ints, stretches: Ints) -> float:
     """Merge repeats in both sequences, and return their edit distance over the true length."""
-    stretch = owners(stretches)
+    stretch = owners(stretches, np.int32)
 
     def merged(labels: Ints) -> tuple[Ints, Ints]:
         at = np.flatnonzero(changes(labels, stretch))

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine import workers
 from engine.arrays import Ints
+
+_ROWS_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,11 @@ def diagonal_order(table: CountTable) -> CountTable:
 def cross_counts(rows: Ints, columns: Ints, shape: tuple[int, int] | None = None) -> Ints:
     """Count each pair of a row number and a column number."""
     height, width = shape or (int(rows.max(initial=0)) + 1, int(columns.max(initial=0)) + 1)
-    cells = rows.astype(np.int64, copy=False) * width + columns
-    return np.bincount(cells, minlength=height * width).reshape(height, width)
+    counts = np.zeros(height * width, np.int64)
+    for span in workers.spans(len(rows), max(_ROWS_AT_ONCE, len(counts))):
+        cells = rows[span].astype(np.int64) * width + columns[span]
+        counts += np.bincount(cells, minlength=len(counts))
+    return counts.reshape(height, width)
 
 
 def entropy(counts: Ints) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from engine import workers
 from engine.arrays import Ints
 from engine.corpus.corpus import Corpus
 from engine.evaluation.labels import dense_units, encode, owners, run_bounds
@@ -18,6 +19,7 @@ from engine.evaluation.wording import counted
 from engine.features.features import Features
 
 _TOLERANCE = 0.02  # seconds between boundaries that match
+_SEGMENTS_AT_ONCE = 2**19
 
 NEED_ALIGNMENT = (
     *("nmi", "nmi_symmetric", "nmi_symmetric_speech", "nmi_segments", "nmi_symmetric_segments"),
@@ -66,11 +68,11 @@ def unit_scores(
     check_choice("convention", convention, UnitConvention)
     check_frame_rate(corpus.utterances, features)
     units, ids = dense_units(labels, features)
-    utterance = owners(features.offsets)
+    utterance = owners(features.offsets, np.int32)
     segments = run_bounds(units, utterance)
     seconds = len(units) / features.frame_rate
     speaker, speakers = encode([each.speaker for each in corpus.utterances])
-    by_speaker = cross_counts(units, speaker[utterance], (len(ids), len(speakers)))
+    by_speaker = cross_counts(units, speaker.astype(np.int32)[utterance], (len(ids), len(speakers)))
     scores: dict[str, float | None] = {
         "units": len(ids),
         **dict.fromkeys(NEED_ALIGNMENT),
@@ -114,18 +116,22 @@ def _segment_nmis(
     units: Ints, segments: Ints, utterance: Ints, features: Features, reference: PhoneReference
 ) -> dict[str, float | None]:
     """Count each segment once, against the phone whose middle is nearest, the earlier on a tie."""
-    centres = (segments[:-1] + segments[1:]) / 2
-    rows = centres.astype(np.int64)
-    aligned = reference.row_phone[rows] >= 0
-    rows, centres = rows[aligned], centres[aligned]
     # Both kinds of middle go on one axis, in rows, with those past the frames held at their end.
     owner, offsets = reference.interval_utterance, features.offsets
     middles = offsets[owner] + np.round(reference.interval_middle * features.frame_rate, 6)
-    after = np.searchsorted(np.clip(middles, offsets[owner], offsets[owner + 1]), centres)
-    sides = np.clip((after - 1, after), 0, len(middles) - 1)
-    gaps = np.where(owner[sides] == utterance[rows], np.abs(middles[sides] - centres), np.inf)
-    nearest = np.where(gaps[0] <= gaps[1] + 1e-6, *sides)
-    nmi, symmetric = nmis(cross_counts(units[rows], reference.interval_phone[nearest]))
+    axis = np.clip(middles, offsets[owner], offsets[owner + 1])
+    counts = np.zeros((int(units.max()) + 1, len(reference.phones)), np.int64)
+    for span in workers.spans(len(segments) - 1, _SEGMENTS_AT_ONCE):
+        centres = (segments[:-1][span] + segments[1:][span]) / 2
+        rows = centres.astype(np.int64)
+        aligned = reference.row_phone[rows] >= 0
+        rows, centres = rows[aligned], centres[aligned]
+        after = np.searchsorted(axis, centres)
+        sides = np.clip((after - 1, after), 0, len(middles) - 1)
+        gaps = np.where(owner[sides] == utterance[rows], np.abs(middles[sides] - centres), np.inf)
+        nearest = np.where(gaps[0] <= gaps[1] + 1e-6, *sides)
+        counts += cross_counts(units[rows], reference.interval_phone[nearest], counts.shape)
+    nmi, symmetric = nmis(counts)
     return {"nmi_segments": nmi, "nmi_symmetric_segments": symmetric}
 
 
@@ -141,7 +147,7 @@ def _sequence_scores(
         starts = run_bounds(ticks, true)[:-1]
         np.minimum.at(rank, (ticks[starts], true[starts]), starts)
     commonest = counts == counts.max(axis=1, keepdims=True)
-    read = np.where(commonest, rank, len(ticks) + 1).argmin(axis=1)[ticks]
+    read = np.where(commonest, rank, len(ticks) + 1).argmin(axis=1).astype(np.int32)[ticks]
     tolerance = int(_TOLERANCE * reference.tick_rate + 1e-6)
     return {
         **boundary_scores(

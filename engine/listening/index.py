@@ -10,6 +10,7 @@ import numpy as np
 
 from engine import workers
 from engine.arrays import Doubles, Floats, Ints
+from engine.corpus.scratch import scratch
 from engine.errors import InputError
 from engine.evaluation.labels import bounds_of, changes, encode
 from engine.features.features import Features
@@ -71,8 +72,8 @@ class Index:
     ) -> Self:
         features, ids = speech.features, snapshot.unit_ids
         offsets = bounds_of(np.diff(features.offsets)[utterances])
-        weights: Weights = np.empty((int(offsets[-1]), BEST), np.uint16)
-        columns: Columns = np.empty(weights.shape, "u2" if len(ids) <= WHOLE else "u4")
+        weights: Weights = scratch((int(offsets[-1]), BEST), np.uint16, share=0.25)
+        columns: Columns = scratch(weights.shape, "u2" if len(ids) <= WHOLE else "u4", share=0.25)
 
         def fill(job: slice) -> tuple[Ints, Ints]:
             frames = slice(offsets[job.start], offsets[job.stop])

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Literal, TypeVar
 
 import numpy as np
 from scipy import sparse
 
+from engine import workers
 from engine.arrays import Doubles, Floats, Ints
 from engine.listening.index import Index, once
 from engine.listening.silences import silent_units
@@ -14,6 +17,7 @@ from engine.listening.silences import silent_units
 Name = TypeVar("Name")
 
 _SPEAKERS, _PHONES, _NEIGHBOURS = 12, 5, 6
+_SEGMENTS_AT_ONCE = 2**18
 _OWN_SHARE = 0.9
 _OWN_ODDS = 10
 _LEAST_MISSED = 8  # segments that the other speakers would have had, by their share of the corpus
@@ -118,9 +122,15 @@ def _phones(index: Index) -> tuple[sparse.csr_array, tuple[str, ...]]:
     reference, table = index.speech.reference, index.table
     if reference is None:
         return sparse.csr_array((len(index.snapshot.unit_ids), 1)), ()
-    phones = reference.row_phone[index.rows(np.arange(index.offsets[-1]))]
-    columns = np.repeat(table.columns, table.lengths)
-    return _sums(phones >= 0, columns, phones.clip(0), index, reference.phones), reference.phones
+
+    def of_some(segments: slice) -> sparse.csr_array:
+        frames = np.arange(table.bounds[segments.start], table.bounds[segments.stop])
+        phones = reference.row_phone[index.rows(frames)]
+        columns = np.repeat(table.columns[segments], table.lengths[segments])
+        return _sums(phones >= 0, columns, phones.clip(0), index, reference.phones)
+
+    parts = map(of_some, workers.spans(len(table.columns), _SEGMENTS_AT_ONCE))
+    return reduce(add, parts), reference.phones
 
 
 def _sums(

@@ -10,11 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine import workers
 from engine.arrays import Doubles, State
+from engine.corpus import cache
+from engine.features.features import Features
 
 if TYPE_CHECKING:
     from engine.runs.speech import Speech
 
+_UTTERANCES_PER_JOB = 256
 _TOLERANCE = 0.02  # of an utterance's level; another processor or decoder differs by far less
 
 
@@ -35,10 +39,7 @@ class Imprint:
         features = speech.features
         ids = [each.id for each in speech.corpus.utterances]
         layout = json.dumps([ids, features.offsets.tolist(), float(features.frame_rate)])
-        squares = np.einsum("ij,ij->i", features.frames, features.frames).astype(np.float64)
-        levels = np.sqrt(
-            np.add.reduceat(squares, features.offsets[:-1]) / np.diff(features.offsets)
-        )
+        levels = cache.derived("levels", features.frames, lambda: _levels(features))["levels"]
         digest = np.array(hashlib.sha256(layout.encode()).hexdigest())
         return cls(digest, levels, np.packbits(features.speech))
 
@@ -57,5 +58,16 @@ class Imprint:
 
     def as_then(self, speech: Speech) -> Speech:
         """Count as speech the very frames that were then: a chain's labels are theirs."""
-        flags = np.unpackbits(self.speech, count=len(speech.features.speech)).astype(bool)
+        flags = np.unpackbits(self.speech, count=len(speech.features.speech)).view(bool)
         return replace(speech, features=replace(speech.features, speech=flags))
+
+
+def _levels(features: Features) -> State:
+    def of_some(utterances: slice) -> Doubles:
+        offsets = features.offsets[utterances.start : utterances.stop + 1]
+        frames = features.frames[offsets[0] : offsets[-1]]
+        squares = np.einsum("ij,ij->i", frames, frames).astype(np.float64)
+        return np.sqrt(np.add.reduceat(squares, offsets[:-1] - offsets[0]) / np.diff(offsets))
+
+    jobs = workers.spans(len(features.offsets) - 1, _UTTERANCES_PER_JOB)
+    return {"levels": np.concatenate(workers.run(of_some, jobs))}

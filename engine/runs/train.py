@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from engine.cluster.errors import ClusterError
 from engine.errors import InputError
 from engine.models.registry import IMPORTED
 from engine.progress import Progress, quiet
@@ -79,6 +80,10 @@ def _train(keeper: Keeper, iterations: int | None, progress: Progress) -> None:
     except KeyboardInterrupt:
         keeper.save()
         raise
+    except ClusterError as error:
+        keeper.save()
+        saved = f"Iteration {len(training.trace)} is saved, and --resume goes on from it"
+        raise ClusterError(f"{error}. {saved}") from error
     keeper.rest()
 
 
