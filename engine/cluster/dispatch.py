@@ -177,21 +177,20 @@ class _Calls:
                 if error:
                     raise error
             elif future in failed or worker not in self._threads:
-                future.cancel()
                 lost.append(number)
-                self._count_loss(number)
+                self._count_loss(number, None if future.cancel() else future.exception())
             else:
                 continue
             del self.running[future]
         return results, lost
 
-    def _count_loss(self, number: int) -> None:
+    def _count_loss(self, number: int, cause: BaseException | None) -> None:
         self._losses[number] += 1
         if self._losses[number] >= MOST_LOSSES:
             raise ClusterError(
                 f"{self._link.address}: the same job was lost {MOST_LOSSES} times; "
                 "see the workers' logs, and whether they have memory enough"
-            )
+            ) from cause
 
     def cancel(self) -> None:
         """Give up the calls that are left."""

@@ -146,7 +146,7 @@ class Link:
         load: Callable[[Any], Any],
     ) -> wire.Bytes:
         try:
-            direct = self._direct[worker]
+            direct = self._direct.get(worker, False)
             send = partial(self._client.scatter, workers=[worker], direct=direct, hash=False)
             async with holdings.locks[worker]:
                 held = await self._supply(holdings.futures[worker], names, load, send)
@@ -154,13 +154,22 @@ class Link:
             self.traffic["sent"] += sum(map(len, call))
             # The scheduler reads tasks, and this one holds nothing of auddash.
             task = self._client.submit(operator.call, work, *held, workers=[worker], pure=False)
-            answer = await self._client.gather(task, direct=direct)
+            answer = await self._result(task, direct)
         except Exception:
             holdings.futures.pop(worker, None)
             self._direct.pop(worker, None)  # another may come to have its address
             raise
         self.traffic["received"] += len(answer)
         return answer
+
+    async def _result(self, task: Any, direct: bool) -> wire.Bytes:
+        """A client's gathers share one request, so cancelling one can break them all for good."""
+        gathering = asyncio.ensure_future(self._client.gather(task, direct=direct))
+        gathering.add_done_callback(lambda done: done.cancelled() or done.exception())
+        try:
+            return await asyncio.shield(gathering)
+        finally:
+            task.release()
 
     async def _supply(
         self,

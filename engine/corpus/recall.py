@@ -1,10 +1,10 @@
 """A large corpus as it was last read, while none of its files has changed."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple, fields
-from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +27,22 @@ class _Unsettled(Exception):
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
+
+
+class _OnDemand(Mapping[str, Any]):
+    """Keeps no value: so many objects would be slow to make, and slow every garbage collection."""
+
+    def __init__(self, recipes: dict[str, Any], make: Callable[[Any], Any]) -> None:
+        self._recipes, self._make = recipes, make
+
+    def __getitem__(self, key: str) -> Any:
+        return self._make(self._recipes[key])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._recipes)
+
+    def __len__(self) -> int:
+        return len(self._recipes)
 
 
 def recalled(source: Source, listing: Listing, read: Callable[[], Corpus]) -> Corpus:
@@ -99,7 +115,11 @@ def _from_arrays(source: Source, state: State) -> Corpus:
     described = json.loads(state["json"].tobytes())
     labels = tuple(np.array(described["labels"], object)[state["codes"]].tolist())
     starts, ends, bounds = state["starts"].copy(), state["ends"].copy(), state["bounds"].tolist()
-    tiers = [Tier(starts[a:b], ends[a:b], labels[a:b]) for a, b in pairwise(bounds)]
+
+    def tier(number: int) -> Tier:
+        own = slice(bounds[number], bounds[number + 1])
+        return Tier(starts[own], ends[own], labels[own])
+
     columns = dict(zip((f.name for f in fields(Utterance)), described["utterances"], strict=True))
     columns |= {name: _paths(columns[name]) for name in ("audio", "features")}
     columns["mix"] = map(tuple, columns["mix"])
@@ -107,9 +127,9 @@ def _from_arrays(source: Source, state: State) -> Corpus:
     return Corpus(
         source=source,
         utterances=tuple(map(Utterance, *columns.values())),
-        phones={id_: tiers[number] for id_, number in described["phones"].items()},
+        phones=_OnDemand(described["phones"], tier),
         skipped=tuple(Skipped(*each) for each in described["skipped"]),
-        tiers={i: {n: tiers[t] for n, t in own.items()} for i, own in described["tiers"].items()},
+        tiers=_OnDemand(described["tiers"], lambda own: {name: tier(own[name]) for name in own}),
         annotation_files={id_: tuple(map(Path, own)) for id_, own in files.items()},
         **{name: described[name] for name in _PLAIN},
         **{name: tuple(described[name]) for name in _TUPLES},  # type: ignore[arg-type]

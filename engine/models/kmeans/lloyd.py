@@ -13,7 +13,7 @@ _PRODUCTS_AT_ONCE = 2**17
 def assign(
     shard: tuple[Floats, Flags], _: None, means: Floats
 ) -> tuple[None, Doubles, Doubles, float]:
-    """Return each mean's summed offsets to its speech frames, their counts, and the squared error."""
+    """Return the summed offsets of each mean's speech frames, their counts, and the error."""
     frames, speech = shard
     centre = means.mean(axis=0)  # float32 is precise about it, wherever the frames lie
     means, spare = means - centre, -len(means) % LANES

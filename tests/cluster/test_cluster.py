@@ -1,0 +1,220 @@
+"""Work on a real cluster gives the bits that threads give, whatever befalls it."""
+
+import json
+import os
+import socket
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+
+import auddash as api
+from engine.cluster import dispatch, link, shards
+from engine.cluster.errors import ClusterError
+from engine.errors import InputError
+from engine.evaluation.settings import AbxSettings
+from engine.features.front_end import FrontEnd
+from engine.models.registry import MODELS
+from engine.runs.runner import Runner
+from engine.runs.scoring import AbxTest, make_items
+from engine.runs.training import Training
+from tests.app.test_cli import chain, feature_folder
+from tests.cluster import mishaps
+from tests.cluster.loopback import Loopback, until
+from tests.models.toys import blobs, planted, same_state
+
+
+def stepped(kind, features, iterations, before=lambda _: None):
+    settings = MODELS[kind].settings()
+    model = MODELS[kind].model(
+        features, settings.changed(**{"units": 8} if kind != "dpgmm" else {})
+    )
+    for iteration in range(iterations):
+        before(iteration)
+        if kind == "bigram" and iteration == 3:  # long before it would by itself
+            model.phase = "bigram"
+        model.step()
+    return model
+
+
+def traffic():
+    return shards.cluster().link.traffic
+
+
+@pytest.mark.parametrize(
+    ("kind", "iterations", "last_phase"),
+    [
+        ("dpgmm", 60, "sampling"),
+        ("gmm", 20, "burn-in"),
+        ("kmeans", 2, "fitting"),
+        ("phoneloop", 4, "fitting"),
+        ("bigram", 6, "bigram"),
+        ("dphmm", 4, "search"),
+    ],
+)
+def test_every_model_trains_to_the_same_bits(cluster, kind, iterations, last_phase):
+    features = planted(utterances=200)[0]
+    features.speech[::50] = False
+    expected = stepped(kind, features, iterations)
+    api.set_scheduler(cluster.client)
+    found = stepped(kind, features, iterations)
+    assert same_state(found.state(), expected.state())
+    assert found.snapshot().status.phase == last_phase
+
+    held, received = traffic()["held"], traffic()["received"]
+    found.step()
+    assert traffic()["held"] == held > features.frames.nbytes * 0.9  # the frames have stayed
+    assert traffic()["received"] > received
+
+
+def test_a_worker_that_dies_and_one_that_joins_change_nothing(cluster, monkeypatch, tmp_path):
+    features, sweep, fuse = blobs(6, 4, 30_000)[0], dispatch.Cluster.sweep, tmp_path / "fuse"
+    expected = stepped("dpgmm", features, 36)
+
+    def mishap(iteration):
+        if iteration == 30:
+            fuse.touch()
+        if iteration == 33:
+            assert sum(worker.poll() == 9 for worker in cluster.workers) == 1
+            cluster.add(1)
+
+    def fused(self, held, step, *rest):
+        return sweep(self, held, partial(mishaps.dying, fuse, step), *rest)
+
+    monkeypatch.setattr(dispatch.Cluster, "sweep", fused)
+    api.set_scheduler(cluster.address)
+    found = stepped("dpgmm", features, 36, mishap)
+    assert same_state(found.state(), expected.state())
+    assert len(found.partition.labels) == 30_000
+    assert [bool(keys) for keys in cluster.client.has_what().values()] == [True, True]
+
+
+def test_the_jobs_of_a_worker_that_dies_go_to_another(cluster, tmp_path):
+    (fuse := tmp_path / "fuse").touch()
+    api.set_scheduler(cluster.client)
+    results = list(shards.imap(partial(mishaps.dying, fuse, mishaps.process), range(20)))
+    jobs, processes = zip(*results, strict=True)
+    assert jobs == tuple(range(20)) and os.getpid() not in processes and not fuse.exists()
+    cluster.add(1)
+    with pytest.raises(InputError, match=r"job \d is unfit"):
+        list(shards.imap(mishaps.refusing, range(3)))
+
+
+@pytest.mark.parametrize("sees_files", [True, False])
+def test_features_are_the_same(cluster, demo, tmp_path, monkeypatch, sees_files):
+    monkeypatch.setenv("AUDDASH_CACHE", str(tmp_path))
+    if not sees_files:  # as if the workers had other files at these paths
+        monkeypatch.setattr(shards, "_stamp", lambda _: (1, 1))
+    api.set_scheduler(cluster.client)
+    tasks = set()
+    front_end = FrontEnd.fit(demo.corpus, demo.front_end.settings)
+    features = front_end.apply(demo.corpus, progress=lambda task, _: tasks.add(task))
+    assert np.array_equal(features.frames, demo.features.frames)
+    assert np.array_equal(features.speech, demo.features.speech)
+    assert (traffic()["received"] > features.frames.nbytes) == sees_files
+    assert any("cannot see the files" in task for task in tasks) != sees_files
+
+
+@pytest.mark.parametrize("kind", [None, "gmm", "phoneloop"])
+def test_abx_is_the_same(cluster, demo, kind):
+    snapshot = kind and stepped(kind, demo.features, 2).snapshot()
+    test = AbxTest(demo, snapshot, make_items(demo, AbxSettings()), AbxSettings())
+    expected = test.score()
+    api.set_scheduler(cluster.client)
+    found = test.score()
+    assert (found.within, found.across) == (expected.within, expected.across)
+    assert found.notes == expected.notes and traffic()["received"]
+
+
+@pytest.mark.parametrize(
+    ("identity", "words"),
+    [(None, "lacks auddash"), ({"auddash code": "other"}, "another version (auddash code other")],
+)
+def test_an_unfit_worker_is_refused(cluster, auddash, tmp_path, identity, words):
+    (tmp_path / "engine" / "cluster").mkdir(parents=True)
+    (tmp_path / "engine" / "__init__.py").touch()
+    if identity:
+        (tmp_path / "engine/cluster/identity.py").write_text(f"IDENTITY = {identity}", "utf-8")
+    (worker,) = cluster.add(1, path=tmp_path)
+    try:
+        assert words in auddash("abx", "demo", "--scheduler", cluster.address, fails=True)
+    finally:
+        cluster.remove(worker)
+
+
+def test_mistakes_are_one_line(auddash, monkeypatch):
+    monkeypatch.setattr(link, "CONNECT_SECONDS", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+    fails = partial(auddash, "abx", "demo", "--scheduler", fails=True)
+    assert f"{address}: no Dask scheduler can be reached" in fails(address)
+    assert "is not the address of a Dask scheduler" in fails("pigeon://127.0.0.1")
+    assert "must be an address" in fails("")
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "pip install 'auddash[cluster]'" in fails(address)
+
+
+def test_a_run_outlives_its_scheduler(auddash, demo, tmp_path, monkeypatch):
+    corpus, run, plain = feature_folder(tmp_path / "corpus"), tmp_path / "run", tmp_path / "plain"
+    auddash("train", corpus, "-o", plain, "--iterations", 14)
+    monkeypatch.setattr(link, "CONNECT_SECONDS", 1)
+    with Loopback(tmp_path) as own, monkeypatch.context() as patch:
+        patch.setattr(dispatch, "PATIENCE_SECONDS", 0.1)
+        command = "train", corpus, "-o", run, "--scheduler", own.address
+        assert "has had no worker" in auddash(*command, fails=True)
+        own.add(1)
+        call = link.Link.call
+
+        def last_call(self, *arguments):
+            future = call(self, *arguments)
+            if self.traffic["received"] > 20_000:
+                own.client.close()
+                own.scheduler.kill()
+            return future
+
+        patch.setattr(link.Link, "call", last_call)
+        error = auddash(*command, "--resume", fails=True)
+    saved = json.loads((run / "run.json").read_bytes())["status"]["iteration"]
+    assert f"scheduler was lost. Iteration {saved} is saved" in error and 0 < saved < 14
+    auddash("train", corpus, "-o", run, "--resume", "--iterations", 14)
+    assert chain(run) == chain(plain)
+
+
+def test_the_runner_goes_on_with_its_chain_on_threads(cluster, demo, monkeypatch):
+    def lost(*_):
+        raise ClusterError("the Dask scheduler was lost")
+
+    start = partial(Training, demo, "dpgmm", MODELS["dpgmm"].settings())
+    monkeypatch.setattr(dispatch.Cluster, "sweep", lost)
+    api.set_scheduler(cluster.client)
+    runner = Runner(lambda _: start())
+    try:
+        assert "was lost" in until(lambda: runner.failure)
+        api.set_scheduler(None)
+        done = len(runner.report.trace)
+        runner.step()
+        until(lambda: runner.report.snapshot.status.iteration == done + 1)
+    finally:
+        runner.close()
+    plain = start()
+    for _ in range(done + 1):
+        plain.step()
+    assert runner.report.chain == 1
+    assert same_state(runner.report.snapshot.state(), plain.snapshot.state())
+
+
+def test_the_dashboard_connects_and_disconnects(cluster, dashboard):
+    app = dashboard()
+    app.go("Corpus")
+    app.reads("cluster", "This machine")
+    for address, words in [
+        ("pigeon://<b>", "pigeon://<b>: is not"),
+        (cluster.address, "2 workers"),
+    ]:
+        app.page.get_by_label("Dask scheduler").fill(address)
+        app.press("Connect")
+        app.reads("cluster", words)
+    app.until(lambda: any(cluster.client.has_what().values()))
+    app.press("Disconnect")
+    app.reads("cluster", "This machine")
