@@ -20,6 +20,7 @@ __all__ = [
     "import_units",
     "load",
     "open_corpus",
+    "set_scheduler",
     "set_threads",
     "study",
     "train",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from auddash.facades.run import Run
     from auddash.neural import fuse, train_network
     from auddash.notebook import dashboard
+    from engine.cluster.shards import set_scheduler
     from engine.errors import InputError
     from engine.models.dpgmm.estimator import DPGMM
     from engine.workers import set_threads
@@ -46,6 +48,7 @@ else:
         "dashboard": "auddash.notebook",
         "fuse": "auddash.neural",
         "train_network": "auddash.neural",
+        "set_scheduler": "engine.cluster.shards",
         "set_threads": "engine.workers",
     }
 

@@ -44,10 +44,10 @@ def held_gigabytes(process: int) -> float:
 
 
 def command(*arguments: object) -> None:
-    """Run auddash, and print its time and its peak of memory, looked at every 10 ms."""
+    """Run auddash on one thread. Print its time, and its peak of memory, seen every 10 ms."""
     words = list(map(str, arguments))
     before, began, peak = os.times(), time.perf_counter(), 0.0
-    process = subprocess.Popen([sys.executable, "-m", "auddash", *words])
+    process = subprocess.Popen([sys.executable, "-m", "auddash", *words, "--threads", "1"])
     while process.poll() is None:
         peak = max(peak, held_gigabytes(process.pid))
         time.sleep(0.01)
@@ -161,7 +161,7 @@ def per_frame(arguments: argparse.Namespace) -> None:
 
 
 def opening(arguments: argparse.Namespace) -> None:
-    """Time the dashboard from a click on a run's Open button, or its path, to its iteration."""
+    """Time the dashboard from Enter on a run's path until the page shows that run."""
     from playwright.sync_api import sync_playwright
 
     from tests.app.driving import Dashboard, serving

@@ -1,6 +1,8 @@
 """Analysing an utterance a block at a time, so that a long recording needs little memory."""
 
+from collections.abc import Iterable
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,11 @@ class Block(NamedTuple):
 def frames_in(utterance: Utterance) -> int:
     """Return the number of frames that the front end makes of an utterance."""
     return mfcc.frame_count(sample_count(utterance))
+
+
+def audio_files(utterances: Iterable[Utterance]) -> list[Path]:
+    """Return the files that analysing these utterances reads."""
+    return list({utterance.audio for utterance in utterances if utterance.audio})
 
 
 def analyse(block: Block, warps: tuple[float, ...], top: float) -> tuple[Floats, Floats]:

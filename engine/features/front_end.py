@@ -1,13 +1,14 @@
 """The paper's front end (Chen et al. 2015): MFCCs, VTLN, speech detection and normalisation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from engine import workers
 from engine.arrays import Floats, Ints, State
+from engine.cluster import shards
 from engine.corpus import cache
 from engine.corpus.corpus import FRAME_RATE, Corpus, Utterance
 from engine.corpus.npy import read_frames
@@ -15,7 +16,7 @@ from engine.corpus.probe import probe_all, probe_features
 from engine.errors import InputError
 from engine.features import mfcc, vtln
 from engine.features.bandwidth import common_bandwidth
-from engine.features.blocks import Block, analyse, frames_in
+from engine.features.blocks import Block, analyse, audio_files, frames_in
 from engine.features.features import Features
 from engine.features.key import corpus_key
 from engine.features.mixture import Mixture
@@ -25,6 +26,8 @@ from engine.features.speech import detect_speech
 from engine.progress import Progress, quiet
 
 BLOCK_FRAMES = 3000
+
+_JOBS, _JOB_FRAMES = 64, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,12 +137,6 @@ class FrontEnd:
         rows = frames.view(np.ndarray)
         speech = np.ones(len(frames), bool)
 
-        def fill(job: tuple[int, Block]) -> Floats:
-            offset, block = job
-            values, levels = analyse(block, (warps[block.utterance.speaker],), self.top)
-            rows[offset:][block.frames] = values[0].T
-            return levels.copy()
-
         jobs = [
             (offset, Block(utterance, span))
             for utterance, offset in zip(corpus.utterances, offsets.tolist(), strict=False)
@@ -147,8 +144,9 @@ class FrontEnd:
         ]
         levels: list[Floats] = []
         continued = {a.id for a, b in pairwise(corpus.utterances) if _continues(a, b)}
-        results = workers.imap(fill, jobs, progress=progress, task="Computing MFCCs")
-        for (offset, (utterance, span)), part in zip(jobs, results, strict=True):
+        results = _analysed([block for _, block in jobs], warps, self.top, progress)
+        for (offset, (utterance, span)), (values, part) in zip(jobs, results, strict=True):
+            rows[offset:][span] = values
             levels.append(part)
             if span.stop == frames_in(utterance) and utterance.id not in continued:
                 if self.settings.speech_detection:
@@ -168,6 +166,32 @@ def _neural_kind(settings: FrontEndSettings) -> type[FrontEnd]:
     if settings.encoder and settings.bottleneck:
         raise InputError("the frames come from an encoder or from a bottleneck; name only one")
     return neural.EncoderFrontEnd if settings.encoder else neural.BottleneckFrontEnd
+
+
+def _analysed(
+    blocks: list[Block], warps: dict[str, float], top: float, progress: Progress
+) -> Iterator[tuple[Floats, Floats]]:
+    """Yield each block's frames and levels. A job is as many blocks as make it worth sending."""
+    ends = np.cumsum([block.frames.stop - block.frames.start for block in blocks])
+    starts = np.flatnonzero(np.diff(ends // min(_JOB_FRAMES, ends[-1] // _JOBS + 1), prepend=-1))
+    jobs = [blocks[start:stop] for start, stop in pairwise([*starts, len(blocks)])]
+    results = shards.imap_files(
+        _analyse_all,
+        jobs,
+        warps,
+        top,
+        files=lambda job: audio_files(block.utterance for block in job),
+        progress=progress,
+        task="Computing MFCCs",
+    )
+    return chain.from_iterable(results)
+
+
+def _analyse_all(
+    blocks: list[Block], warps: dict[str, float], top: float
+) -> list[tuple[Floats, Floats]]:
+    found = (analyse(block, (warps[block.utterance.speaker],), top) for block in blocks)
+    return [(values[0].T.copy(), levels.copy()) for values, levels in found]
 
 
 def _continues(first: Utterance, second: Utterance) -> bool:

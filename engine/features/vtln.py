@@ -11,8 +11,9 @@ import numpy as np
 
 from engine import workers
 from engine.arrays import Floats
+from engine.cluster import shards
 from engine.corpus.corpus import Corpus, Utterance
-from engine.features.blocks import Block, analyse, frames_in
+from engine.features.blocks import Block, analyse, audio_files, frames_in
 from engine.features.mixture import Mixture
 from engine.features.speech import detect_speech
 from engine.progress import Progress
@@ -41,11 +42,9 @@ def learn_reference(corpus: Corpus, top: float, progress: Progress) -> Mixture |
     speakers = [speakers[index] for index in _spread(len(speakers), _REFERENCE_SPEAKERS)]
     share = _REFERENCE_FRAMES // len(speakers)
 
-    def draw(utterances: Sequence[Utterance]) -> Floats:
-        sample = _sample(utterances, top)
-        return sample.take(_spread(sample.shape[2], share), axis=2)
-
-    drawn = workers.run(draw, speakers, progress=progress, task="Sampling speakers")
+    drawn = shards.imap_files(
+        _draw, speakers, top, share, files=audio_files, progress=progress, task="Sampling speakers"
+    )
     samples = [sample for sample in drawn if sample.shape[2] >= _LEAST_FRAMES]
     components = min(sum(s.shape[2] for s in samples) // _FRAMES_OF_A_COMPONENT, _COMPONENTS)
     if components < 2:
@@ -67,13 +66,25 @@ def find_warps(
 ) -> dict[str, float]:
     """Return the warp of each speaker."""
     speakers = _by_speaker(corpus)
-    warps = workers.run(
-        lambda utterances: WARPS[_best_warp(reference, _sample(utterances, top))],
+    warps = shards.imap_files(
+        _warp_of,
         list(speakers.values()),
+        reference,
+        top,
+        files=audio_files,
         progress=progress,
         task="Measuring vocal tract lengths",
     )
     return dict(zip(speakers, warps, strict=True))
+
+
+def _draw(utterances: Sequence[Utterance], top: float, frames: int) -> Floats:
+    sample = _sample(utterances, top)
+    return sample.take(_spread(sample.shape[2], frames), axis=2)
+
+
+def _warp_of(utterances: Sequence[Utterance], reference: Mixture, top: float) -> float:
+    return WARPS[_best_warp(reference, _sample(utterances, top))]
 
 
 def _by_speaker(corpus: Corpus) -> dict[str, list[Utterance]]:

@@ -142,6 +142,11 @@ class Model(ABC):
     def __init__(self, features: Features, settings: ModelSettings) -> None:
         """Stand at iteration 0, on the speech frames of `features`."""
 
+    @classmethod
+    def taken_up(cls, features: Features, settings: ModelSettings, state: State) -> Self:
+        """Return a model that is about to be restored to `state`, with the least work."""
+        return cls(features, settings)
+
     @abstractmethod
     def step(self) -> None:
         """Take one iteration."""

@@ -85,9 +85,10 @@ class TracedTraining(Training):
         settings: ModelSettings,
         provenance: Provenance,
         *,
+        state: State | None = None,
         progress: Progress = quiet,
     ) -> None:
-        super().__init__(speech, kind, settings, progress=progress)
+        super().__init__(speech, kind, settings, state=state, progress=progress)
         self.provenance = provenance
         if prior := provenance.prior:
             try:

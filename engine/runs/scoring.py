@@ -1,7 +1,9 @@
 """Scoring a snapshot, or the frames that it was given, on a corpus."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from engine import workers
 from engine.arrays import Ints
 from engine.evaluation.abx import AbxScores, abx
+from engine.evaluation.distances import FramesAt, InTwoSteps
 from engine.evaluation.items import Items, items_from_alignment, read_items
 from engine.evaluation.labels import changes
 from engine.evaluation.options import SpeakerCondition, UnitConvention
@@ -16,7 +19,10 @@ from engine.evaluation.settings import AbxSettings
 from engine.evaluation.topics import topic_scores
 from engine.evaluation.triplets import Triplet, draw_triplet
 from engine.evaluation.unit_scores import UnitScores, unit_scores
+from engine.features.features import Features
 from engine.features.settings import FrontEndSettings
+from engine.models.framewise import FramewiseSnapshot
+from engine.models.mixture.lineage import MixtureSnapshot
 from engine.models.protocol import ROWS_PER_JOB, Snapshot
 from engine.models.segmental.pieces import passages_of
 from engine.progress import Progress, quiet
@@ -124,14 +130,22 @@ class AbxTest:
         if snapshot is None:
             return options | {"distance": "angular" if distance == "auto" else distance}
 
-        def frames_at(rows: Ints) -> Any:
-            if distance == "identity":
-                return snapshot.labels(features, rows)[:, None]
-            if distance in ("auto", snapshot.distance):
-                return snapshot.representation(features, rows)
-            return snapshot.posteriorgram(features, rows)
-
+        name = "representation" if distance in ("auto", snapshot.distance) else "posteriorgram"
+        view = getattr(snapshot, "labels" if distance == "identity" else name)
+        frames_at: FramesAt = partial(view, features)
+        if type(snapshot) in (FramewiseSnapshot, MixtureSnapshot):  # a frame is judged by itself
+            frames_at = InTwoSteps(partial(_only, features), partial(_all_rows, view))
         return options | {
             "distance": snapshot.distance if distance == "auto" else distance,
             "frames_at": frames_at,
         }
+
+
+def _only(features: Features, rows: Ints) -> Features:
+    """Return some rows as a corpus of their own."""
+    offsets = np.array([0, len(rows)])
+    return Features(features.frames[rows], offsets, features.speech[rows], features.frame_rate)
+
+
+def _all_rows(view: Callable[[Features, slice], Any], features: Features) -> Any:
+    return view(features, slice(None))

@@ -210,13 +210,15 @@ class StoredRun:
         other = f"{speech.corpus.source.path}: is not the speech that {self.folder} was trained on"
         if change := self.imprint.change(speech):
             raise InputError(f"{other}: {change}")
-        training = TracedTraining(
-            self.imprint.as_then(speech),
-            self.kind,
-            self.settings,
-            self.provenance,
-            progress=progress,
-        )
+        with reading(self.folder):
+            training = TracedTraining(
+                self.imprint.as_then(speech),
+                self.kind,
+                self.settings,
+                self.provenance,
+                state=self.chain,
+                progress=progress,
+            )
         self.restore(training)
         if abs(training.model.snapshot().status.loglik - self.snapshot.status.loglik) > _DRIFT:
             raise InputError(other)

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import State
+from engine.cluster import shards, steps
+from engine.cluster.errors import ClusterError
 from engine.errors import InputError
 from engine.features.features import Features
 from engine.models.protocol import Model
@@ -28,8 +31,10 @@ class Training:
         settings: ModelSettings,
         *,
         model: Model | None = None,
+        state: State | None = None,
         progress: Progress = quiet,
     ) -> None:
+        """With a `state`, the model is about to be restored to that."""
         self.speech, self.kind, self.settings = speech, kind, settings
         self.heldout: Features | None = None
         self.origin: tuple[Path, str] | None = None
@@ -39,6 +44,8 @@ class Training:
             compile_kernels(kind)
         began = time.perf_counter()
         try:
+            if model is None and state is not None:
+                model = KINDS[kind].model.taken_up(speech.features, settings, state)
             self.model = model or KINDS[kind].model(speech.features, settings)
         except InputError as error:
             raise InputError(f"{speech.corpus.source.path}: {error}") from error
@@ -55,7 +62,7 @@ class Training:
     def step(self) -> None:
         """Take an iteration, and add it to the trace."""
         began = time.perf_counter()
-        self.model.step()
+        self._move()
         self.snapshot = snapshot = self.model.snapshot()
         self.seconds += time.perf_counter() - began
         status = snapshot.status
@@ -71,6 +78,18 @@ class Training:
                 snapshot.mean_log_density(self.heldout) if self.heldout else None,
             )
         )
+
+    def _move(self) -> None:
+        """Step the model. If the cluster fails, leave it as it was, to be saved or to go on."""
+        if shards.cluster() is None:
+            with steps.here():  # even if one is set meanwhile
+                return self.model.step()
+        before = {name: np.array(array) for name, array in self.model.state().items()}
+        try:
+            return self.model.step()
+        except ClusterError:
+            self.model.restore(before)
+            raise
 
     def is_done(self, iterations: int | None) -> bool:
         """Return whether that many iterations are done in all or, given None, it has settled."""
@@ -104,7 +123,8 @@ def compile_kernels(kind: str) -> None:
     """Compile all of a model's kernels, or load them from the cache, by training it on a toy."""
     frames = np.random.default_rng(0).standard_normal((120, 2), np.float32)
     toy = Features(frames, np.array([0, len(frames)]), np.ones(len(frames), bool), 100.0)
-    model = MODELS[kind].model(toy, MODELS[kind].settings())
-    while not model.snapshot().status.settled:
-        model.step()
+    with steps.here():
+        model = MODELS[kind].model(toy, MODELS[kind].settings())
+        while not model.snapshot().status.settled:
+            model.step()
     model.snapshot().posteriorgram(toy, toy.rows(0))

@@ -15,9 +15,11 @@ from engine.cluster.errors import ClusterError
 from engine.errors import InputError
 from engine.evaluation.settings import AbxSettings
 from engine.features.front_end import FrontEnd
+from engine.features.settings import FrontEndSettings
 from engine.models.registry import MODELS
 from engine.runs.runner import Runner
 from engine.runs.scoring import AbxTest, make_items
+from engine.runs.speech import Speech
 from engine.runs.training import Training
 from tests.app.test_cli import chain, feature_folder
 from tests.cluster import mishaps
@@ -114,6 +116,16 @@ def test_features_are_the_same(cluster, demo, tmp_path, monkeypatch, sees_files)
     assert np.array_equal(features.speech, demo.features.speech)
     assert (traffic()["received"] > features.frames.nbytes) == sees_files
     assert any("cannot see the files" in task for task in tasks) != sees_files
+
+
+def test_an_encoders_features_are_the_same(cluster, corpora, random_models, tmp_path, monkeypatch):
+    settings = FrontEndSettings().changed(encoder=str(random_models["hubert"]))
+    expected = Speech.load(corpora["few"], settings)
+    monkeypatch.setenv("AUDDASH_CACHE", str(tmp_path))
+    api.set_scheduler(cluster.client)
+    found = expected.front_end.apply(expected.corpus)
+    assert np.array_equal(found.frames, expected.features.frames)
+    assert traffic()["sent"] > 4 * 16_000 * expected.corpus.seconds
 
 
 @pytest.mark.parametrize("kind", [None, "gmm", "phoneloop"])

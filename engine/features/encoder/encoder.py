@@ -9,13 +9,13 @@ from typing import Self
 
 import numpy as np
 
-from engine import workers
 from engine.arrays import Floats, State
 from engine.corpus import cache
 from engine.corpus.corpus import Corpus
 from engine.errors import InputError
 from engine.features.encoder import lasting, reduction
-from engine.features.encoder.tape import FRAME_RATE, Tape, Window
+from engine.features.encoder.hearing import Hearing
+from engine.features.encoder.tape import FRAME_RATE, Tape
 from engine.features.encoder.weights import Weights, at_hand, find
 from engine.features.extra import require_extra, torch_on_one_thread
 from engine.features.features import Features
@@ -93,12 +93,10 @@ class Encoder:
             tape = Tape(corpus)
             with _loaded(weights, self.layer, progress) as encode:
                 frames = allocate(len(tape.rows), self.directions.shape[1])
-
-                def fill(window: Window) -> None:
-                    whole = encode(tape.read(window.heard))[window.within]
-                    frames[tape.rows[window.kept]] = (whole - self.centre) @ self.directions
-
-                workers.run(fill, tape.windows(), progress=progress, task="Encoding")
+                windows, hearing = tape.windows(), Hearing(self, encode)
+                encoded = hearing.imap(tape, windows, progress)
+                for window, own in zip(windows, encoded, strict=True):
+                    frames[tape.rows[window.kept]] = own
             return {"frames": frames, "offsets": tape.offsets}
 
         learned = hashlib.sha256(self.centre.tobytes() + self.directions.tobytes()).hexdigest()

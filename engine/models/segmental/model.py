@@ -1,12 +1,13 @@
 """The bookkeeping of a segmental model. Subclasses supply the pass and the units' chances."""
 
 from abc import abstractmethod
+from functools import partial
 from typing import Generic, TypeVar, cast
 
 import numpy as np
 
-from engine import workers
 from engine.arrays import Doubles, Floats, Ints, State
+from engine.cluster.shards import Shards
 from engine.errors import InputError
 from engine.features.features import Features
 from engine.models.keys import Key
@@ -49,6 +50,7 @@ class SegmentalModel(Model, Generic[Settings]):
         self.frames = int(np.count_nonzero(features.speech))
         if not self.frames:
             raise InputError("there is no speech to train on")
+        self._shards = Shards[bytes](partial(_shard, features))
         self.iteration = 0
         self.history: list[tuple[float, float]] = []
         """The unit count and `loglik` of the last iterations, since anything was changed."""
@@ -123,17 +125,9 @@ class SegmentalModel(Model, Generic[Settings]):
         self, passages: Ints, parameters: Parameters, wanted: Wanted
     ) -> tuple[Statistics, float]:
         """Return the statistics and log weight of some passages, summed over shards in order."""
-        features, key = self.features, self.key
-
-        def step(job: tuple[int, Ints]) -> tuple[Statistics, float]:
-            shard = Shard.of(features.frames, features.speech, job[1])
-            return shard_step(*shard, parameters, (key, job[0]), wanted)
-
-        results = workers.imap(step, list(enumerate(shards_of(passages))))
-        total, log_weight = next(results)
-        for statistics, part in results:
-            total, log_weight = total + statistics, log_weight + part
-        return total, log_weight
+        jobs = [(own.tobytes(), (self.key, i)) for i, own in enumerate(shards_of(passages))]
+        _, (statistics, log_weight) = self._shards.sweep(_step, jobs, parameters, wanted)
+        return statistics, log_weight
 
     def step(self) -> None:
         self.iteration += 1
@@ -206,3 +200,14 @@ class SegmentalModel(Model, Generic[Settings]):
         self.source, self.ids = Statistics.restore(state, "source_"), state["ids"]
         self.iteration, self.phase = int(state["iteration"]), str(state["phase"])
         self.loglik, self.history = float(state["loglik"]), list(map(tuple, state["history"]))
+
+
+def _shard(features: Features, name: bytes) -> Shard:
+    """A shard's name is the bytes of its passages."""
+    return Shard.of(features.frames, features.speech, np.frombuffer(name, np.int64).reshape(-1, 2))
+
+
+def _step(
+    shard: Shard, key: tuple[Key, int], parameters: Parameters, wanted: Wanted
+) -> tuple[None, Statistics, float]:
+    return None, *shard_step(*shard, parameters, key, wanted)

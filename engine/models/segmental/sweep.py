@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,6 +56,9 @@ class Parameters:
     def panels(self) -> Floats:
         """The weights as the kernels read them."""
         return panels_of(self.weights)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "panels"}
 
 
 class Found(NamedTuple):

@@ -6,7 +6,7 @@ frame's total are dropped, so that nothing underflows and some path always survi
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -53,6 +53,14 @@ class Graph(NamedTuple):
         if len(links):
             both[:, :, :units] = links, links.T
         return cls(units, states, arcs[0], arcs[1], arcs[2], arcs[3], both)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Be laid out again on arrival, for a worker whose vectors may have another width."""
+        size, shape = self.units * self.states, (self.units, self.states)
+        within = np.stack([self.stay[:size], self.advance[:size] + self.leave[:size]], axis=1)
+        links = self.links[:1, :, : self.units].reshape(-1, self.units)
+        language = np.vstack([links, self.entry[: size : self.states]])
+        return Graph.of, (within.reshape(*shape, 2), language)
 
 
 @kernel
