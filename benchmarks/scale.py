@@ -44,13 +44,13 @@ def held_gigabytes(process: int) -> float:
 
 
 def command(*arguments: object) -> None:
-    """Run auddash on one thread. Print its time, and its peak of memory, seen every 10 ms."""
+    """Run auddash on one thread. Print its time, and its peak of memory, seen every 20 ms."""
     words = list(map(str, arguments))
     before, began, peak = os.times(), time.perf_counter(), 0.0
     process = subprocess.Popen([sys.executable, "-m", "auddash", *words, "--threads", "1"])
     while process.poll() is None:
         peak = max(peak, held_gigabytes(process.pid))
-        time.sleep(0.01)
+        time.sleep(0.02)
     used, seconds = sum(os.times()[2:4]) - sum(before[2:4]), time.perf_counter() - began
     assert process.returncode == 0
     print(f"== {' '.join(words)}: {seconds:.1f} s, {used:.1f} s of CPU, {peak:.2f} GB", flush=True)
@@ -61,12 +61,17 @@ def features(arguments: argparse.Namespace) -> None:
     shutil.rmtree(arguments.folder / "features")
 
 
-def pipeline(arguments: argparse.Namespace, model: str, iterations: int | None) -> None:
-    run, bound = arguments.folder / model, ["--iterations", iterations] if iterations else []
-    command("train", arguments.large, "-o", run, "--model", model, *bound)
+def pipeline(arguments: argparse.Namespace, model: str, *options: object) -> None:
+    run = arguments.folder / model
+    command("train", arguments.large, "-o", run, "--model", model, *options)
     command("nmi", run)
     command("abx", run, "--items", item_file(arguments.large, arguments.folder))
     command("export", run, "-o", arguments.folder / f"{model}-ctm", "--format", "ctm")
+
+
+def default_prior(arguments: argparse.Namespace) -> None:
+    """The DPGMM then gives units to the copies of single frames, thousands of them."""
+    command("train", arguments.large, "-o", arguments.folder / "default", "--iterations", 100)
 
 
 def item_file(corpus: Path, folder: Path) -> Path:
@@ -188,8 +193,9 @@ def opening(arguments: argparse.Namespace) -> None:
 
 SECTIONS: dict[str, Callable[[argparse.Namespace], None]] = {
     "features": features,
-    "dpgmm": lambda given: pipeline(given, "dpgmm", given.dpgmm_iterations),
-    "phoneloop": lambda given: pipeline(given, "phoneloop", given.phoneloop_iterations),
+    "default-prior": default_prior,
+    "dpgmm": lambda given: pipeline(given, "dpgmm", "--nu0", 500, "--iterations", 96),
+    "phoneloop": lambda given: pipeline(given, "phoneloop", "--iterations", 4),
     "per-frame": per_frame,
     "opening": opening,
 }
@@ -200,8 +206,6 @@ def main() -> None:
     for name in ("large", "small", "folder"):
         parser.add_argument(name, type=lambda path: Path(path).resolve())
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
-    parser.add_argument("--dpgmm-iterations", type=int, help="By default, until it settles.")
-    parser.add_argument("--phoneloop-iterations", type=int, help="By default, until it settles.")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for name in arguments.only:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, nullcontext
 
+from engine.cluster.errors import ClusterError
 from engine.errors import InputError, describe
 from engine.models.settings import ModelSettings
 from engine.progress import Cancelled, Progress
@@ -263,7 +264,11 @@ class Runner(Noting):
             training.step()  # says why it cannot
         keeper.move_on(settings)
         was_settled, self._broken = training.snapshot.status.settled, True
-        training.step()
+        try:
+            training.step()
+        except ClusterError:  # the chain has been put back
+            self._broken = False
+            raise
         self._broken = False  # a chain that stops in mid-move is neither stepped again nor saved
         with self._changed:
             if training.snapshot.status.settled and not was_settled and settings is self.settings:

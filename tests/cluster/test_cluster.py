@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import auddash as api
+from auddash.state.cluster import Connection, Standing
 from engine.cluster import dispatch, link, shards
 from engine.cluster.errors import ClusterError
 from engine.errors import InputError
@@ -21,10 +22,12 @@ from engine.runs.runner import Runner
 from engine.runs.scoring import AbxTest, make_items
 from engine.runs.speech import Speech
 from engine.runs.training import Training
+from engine.studies import bench
 from tests.app.test_cli import chain, feature_folder
 from tests.cluster import mishaps
 from tests.cluster.loopback import Loopback, until
 from tests.models.toys import blobs, planted, same_state
+from tests.studies.made_up import made_up
 
 
 def stepped(kind, features, iterations, before=lambda _: None):
@@ -139,6 +142,15 @@ def test_abx_is_the_same(cluster, demo, kind):
     assert found.notes == expected.notes and traffic()["received"]
 
 
+def test_a_study_is_the_same(cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr(bench, "MOST_ITERATIONS", 8)
+    corpus = made_up(tmp_path / "corpus", utterances=16)
+    expected = api.study("features", corpus, tmp_path / "threads")
+    api.set_scheduler(cluster.client)
+    assert api.study("features", corpus, tmp_path / "workers")["rows"] == expected["rows"]
+    assert not expected["failed"] and traffic()["held"] > 16 * 160 * 3 * 4
+
+
 @pytest.mark.parametrize(
     ("identity", "words"),
     [(None, "lacks auddash"), ({"auddash code": "other"}, "another version (auddash code other")],
@@ -216,17 +228,14 @@ def test_the_runner_goes_on_with_its_chain_on_threads(cluster, demo, monkeypatch
     assert same_state(runner.report.snapshot.state(), plain.snapshot.state())
 
 
-def test_the_dashboard_connects_and_disconnects(cluster, dashboard):
-    app = dashboard()
-    app.go("Corpus")
-    app.reads("cluster", "This machine")
-    for address, words in [
-        ("pigeon://<b>", "pigeon://<b>: is not"),
-        (cluster.address, "2 workers"),
-    ]:
-        app.page.get_by_label("Dask scheduler").fill(address)
-        app.press("Connect")
-        app.reads("cluster", words)
-    app.until(lambda: any(cluster.client.has_what().values()))
-    app.press("Disconnect")
-    app.reads("cluster", "This machine")
+def test_the_dashboards_setting(cluster):
+    connection = Connection()
+
+    def after(address):
+        connection.change(address)
+        until(lambda: not connection.standing().is_busy)
+        return connection.standing()
+
+    assert "is not the address" in after("pigeon://127.0.0.1").error and not shards.cluster()
+    assert (after(cluster.address).workers, shards.cluster().link.address) == (2, cluster.address)
+    assert after(None) == Standing() and not shards.cluster()
