@@ -39,7 +39,7 @@ class Link:
 
     def __init__(self, scheduler: str | Client) -> None:
         self._is_own = not isinstance(scheduler, Client)
-        self._client: Any = _connect(scheduler) if self._is_own else scheduler
+        self._client: Any = scheduler if isinstance(scheduler, Client) else _connect(scheduler)
         if self._client.asynchronous or self._client.status != "running":
             raise InputError("the Client must be running, and not asynchronous")
         self.address: str = self._client.scheduler.address

@@ -1,10 +1,10 @@
 """A large corpus as it was last read, while none of its files has changed."""
 
+import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,11 +12,14 @@ from engine.arrays import State
 from engine.corpus import cache, kaldi
 from engine.corpus.corpus import Corpus, Skipped, Source, Tier, Utterance
 from engine.corpus.files import Listing, list_files
+from engine.corpus.packed import OnDemand, PackedTiers
 from engine.corpus.probe import PASSING
 from engine.errors import InputError
 
 LEAST_BYTES = 50_000_000
 """Of all its files. A smaller corpus is as quickly read again."""
+
+MOST_SPELT_OUT = 10_000
 
 _PLAIN = "name", "topics", "tier_kinds", "speaker_rule", "channels"
 _TUPLES = "notes", "speaker_rules", "left_out"
@@ -29,20 +32,21 @@ class _Unsettled(Exception):
         self.corpus = corpus
 
 
-class _OnDemand(Mapping[str, Any]):
-    """Keeps no value: so many objects would be slow to make, and slow every garbage collection."""
+class _Utterances(tuple[Utterance, ...]):
+    """Those of a recalled corpus, whose files have just been looked at."""
 
-    def __init__(self, recipes: dict[str, Any], make: Callable[[Any], Any]) -> None:
-        self._recipes, self._make = recipes, make
+    digest: str
 
-    def __getitem__(self, key: str) -> Any:
-        return self._make(self._recipes[key])
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._recipes)
-
-    def __len__(self) -> int:
-        return len(self._recipes)
+def frames_key(utterances: Sequence[Utterance]) -> object:
+    """Return all that the frames of these utterances depend on, or of very many, a digest of it."""
+    if len(utterances) > MOST_SPELT_OUT and isinstance(utterances, _Utterances):
+        return utterances.digest
+    files = cache.stamps(utterance.features or utterance.audio for utterance in utterances)
+    key = files, [(u.speaker, u.start, u.seconds, u.sample_rate, u.mix) for u in utterances]
+    if len(utterances) > MOST_SPELT_OUT:
+        return hashlib.sha256(json.dumps(key).encode()).hexdigest()
+    return key
 
 
 def recalled(source: Source, listing: Listing, read: Callable[[], Corpus]) -> Corpus:
@@ -98,38 +102,28 @@ def _to_arrays(corpus: Corpus) -> State:
         "phones": {id_: number(tier) for id_, tier in corpus.phones.items()},
         "tiers": {id_: {n: number(t) for n, t in own.items()} for id_, own in corpus.tiers.items()},
     }
-    every = [tier for _, tier in tiers.values()]
-    labels: dict[str, int] = {}
-    codes = [labels.setdefault(label, len(labels)) for tier in every for label in tier.labels]
-    text = json.dumps(described | {"labels": list(labels)}, default=str)
-    return {
-        "json": np.frombuffer(text.encode(), np.uint8),
-        "bounds": np.cumsum([0, *(len(tier.labels) for tier in every)]),
-        "starts": np.concatenate([[], *(tier.starts for tier in every)]),
-        "ends": np.concatenate([[], *(tier.ends for tier in every)]),
-        "codes": np.array(codes, np.int32),
-    }
+    arrays = dict(vars(PackedTiers.of(tier for _, tier in tiers.values())))
+    described["labels"] = arrays.pop("labels")
+    if len(corpus.utterances) > MOST_SPELT_OUT:
+        described["digest"] = frames_key(corpus.utterances)
+    return arrays | {"json": np.frombuffer(json.dumps(described, default=str).encode(), np.uint8)}
 
 
 def _from_arrays(source: Source, state: State) -> Corpus:
     described = json.loads(state["json"].tobytes())
-    labels = tuple(np.array(described["labels"], object)[state["codes"]].tolist())
-    starts, ends, bounds = state["starts"].copy(), state["ends"].copy(), state["bounds"].tolist()
-
-    def tier(number: int) -> Tier:
-        own = slice(bounds[number], bounds[number + 1])
-        return Tier(starts[own], ends[own], labels[own])
-
+    arrays = {name: array.copy() for name, array in state.items() if name != "json"}
+    tiers = PackedTiers(**arrays, labels=tuple(described["labels"]))
     columns = dict(zip((f.name for f in fields(Utterance)), described["utterances"], strict=True))
     columns |= {name: _paths(columns[name]) for name in ("audio", "features")}
     columns["mix"] = map(tuple, columns["mix"])
-    files = described["annotation_files"]
+    utterances = _Utterances(map(Utterance, *columns.values()))
+    utterances.digest, files = described.get("digest"), described["annotation_files"]
     return Corpus(
         source=source,
-        utterances=tuple(map(Utterance, *columns.values())),
-        phones=_OnDemand(described["phones"], tier),
+        utterances=utterances,
+        phones=OnDemand(described["phones"], tiers),
         skipped=tuple(Skipped(*each) for each in described["skipped"]),
-        tiers=_OnDemand(described["tiers"], lambda own: {name: tier(own[name]) for name in own}),
+        tiers=OnDemand(described["tiers"], lambda own: OnDemand(own, tiers)),
         annotation_files={id_: tuple(map(Path, own)) for id_, own in files.items()},
         **{name: described[name] for name in _PLAIN},
         **{name: tuple(described[name]) for name in _TUPLES},  # type: ignore[arg-type]

@@ -5,13 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from engine.corpus.corpus import SILENCE, SPEAKER_ORIGINS, Corpus
+from engine.corpus.packed import packed
 from engine.evaluation.wording import counted
 
 
 def summarise(corpus: Corpus) -> dict[str, Any]:
     """Return what `auddash info` reports, ready for JSON."""
-    labels = {label for tier in corpus.phones.values() for label in tier.labels}
-    aligned = sum(float((tier.ends - tier.starts).sum()) for tier in corpus.phones.values())
+    phones = packed(corpus.phones, corpus.phones)
+    labels, aligned = set(phones.labels), float((phones.ends - phones.starts).sum())
     uses = Counter(name for tiers in corpus.tiers.values() for name in tiers)
     return {
         "utterances": len(corpus.utterances),

@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.arrays import Doubles, Ints
 from engine.corpus.corpus import SILENCE, Corpus
-from engine.evaluation.labels import bounds_of, encode, ranges, run_bounds
+from engine.corpus.packed import packed
+from engine.evaluation.labels import bounds_of, ranges, run_bounds
 from engine.evaluation.tables import cross_counts, nmis
 from engine.evaluation.timing import check_times, frames_before, slack
 from engine.evaluation.wording import counted
@@ -59,17 +60,12 @@ def phone_reference(features: Features, corpus: Corpus) -> PhoneReference | None
 
     The result holds for any features with the same offsets and frame rate.
     """
-    tiers = {
-        index: tier
-        for index, utterance in enumerate(corpus.utterances)
-        if (tier := corpus.phones.get(utterance.id)) and tier.labels
-    }
-    if not tiers:
+    ids = {i: each.id for i, each in enumerate(corpus.utterances) if each.id in corpus.phones}
+    tiers = packed(corpus.phones, ids.values())
+    if not tiers.labels:
         return None
-    utterance = np.repeat(list(tiers), [len(tier.labels) for tier in tiers.values()])
-    starts = np.concatenate([tier.starts for tier in tiers.values()])
-    ends = np.concatenate([tier.ends for tier in tiers.values()])
-    phone, phones = encode([label for tier in tiers.values() for label in tier.labels])
+    utterance = np.repeat(list(ids), counts := np.diff(tiers.bounds))
+    starts, ends, phone, phones = tiers.starts, tiers.ends, tiers.codes, tiers.labels
     source = f"the alignment of {corpus.name}"
     notes = check_times(source, corpus.utterances, features, utterance, ends)
     lengths, rate = np.diff(features.offsets), features.frame_rate
@@ -96,7 +92,8 @@ def phone_reference(features: Features, corpus: Corpus) -> PhoneReference | None
     ticks = bounds_of(sizes[held])
     notes.append(
         f"Scores against phones use {covered:,} of {counted(len(row_phone), 'frame')}: those that "
-        f"the alignment covers, in {len(tiers):,} of {counted(len(lengths), 'utterance')}."
+        f"the alignment covers, in {np.count_nonzero(counts):,} of "
+        f"{counted(len(lengths), 'utterance')}."
     )
     if late := np.count_nonzero(ends > lengths[utterance] / rate + slack(rate)):
         notes.append(f"Left out the part of {counted(late, 'phone')} past the end of the frames.")

@@ -15,6 +15,7 @@ from engine.cluster import sums, wire
 from engine.corpus import cache, opening, recall, scratch
 from engine.corpus.corpus import Source
 from engine.corpus.files import demo_folder
+from engine.corpus.summary import summarise
 from engine.models.kmeans.model import PASSES, Kmeans
 from engine.models.mixture import training_set
 from engine.models.settings import FixedUnits
@@ -89,12 +90,16 @@ def test_a_corpus_is_recalled_whole_until_a_file_changes(tmp_path, monkeypatch):
     alignment = (folder / "phones.ctm").rename(tmp_path / "phones.ctm")
     source = Source(str(folder), alignment=str(alignment), leave_out=("speaker:john",))
     monkeypatch.setattr(recall, "LEAST_BYTES", 0)
+    monkeypatch.setattr(recall, "MOST_SPELT_OUT", 0)
     read, readings = opening._read, []
     monkeypatch.setattr(opening, "_read", lambda *given: readings.append(1) or read(*given))
 
     first, again = opening.open_corpus(source), opening.open_corpus(source)
+    tiers = {id_: dict(own) for id_, own in again.tiers.items()}
     assert len(readings) == 1 and first.skipped and first.phones
-    assert repr(replace(again, phones=dict(again.phones), tiers=dict(again.tiers))) == repr(first)
+    assert repr(replace(again, phones=dict(again.phones), tiers=tiers)) == repr(first)
+    assert summarise(again) == summarise(first)
+    assert recall.frames_key(again.utterances) == recall.frames_key(first.utterances)
     for change in (
         lambda: alignment.write_bytes(alignment.read_bytes().replace(b" sil", b" SIL")),
         (folder / "audio" / "cori_01.ogg").unlink,
