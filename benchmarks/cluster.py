@@ -1,6 +1,6 @@
 """Two one-thread Dask workers on loopback against two threads: speed, bytes and serial time.
 
-    python -m benchmarks.cluster CORPUS [--units 800] [--repeats 3]
+    python -m benchmarks.cluster CORPUS [--units 800] [--repeats 5]
 
 Both take the same iteration again and again, in turn, and the medians are compared. The first time
 on the cluster, which sends the frames, is given apart. Serial time is that of an iteration outside
@@ -74,7 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--units", type=int, default=800)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     workers.set_threads(2)
     features, repeats = frames_of(arguments.corpus), arguments.repeats

@@ -13,7 +13,6 @@ from engine.arrays import Ints
 from engine.evaluation.abx import AbxScores, abx
 from engine.evaluation.distances import FramesAt, InTwoSteps
 from engine.evaluation.items import Items, items_from_alignment, read_items
-from engine.evaluation.labels import changes
 from engine.evaluation.options import SpeakerCondition, UnitConvention
 from engine.evaluation.settings import AbxSettings
 from engine.evaluation.topics import topic_scores
@@ -24,7 +23,7 @@ from engine.features.settings import FrontEndSettings
 from engine.models.framewise import FramewiseSnapshot
 from engine.models.mixture.lineage import MixtureSnapshot
 from engine.models.protocol import ROWS_PER_JOB, Snapshot
-from engine.models.segmental.pieces import passages_of
+from engine.models.segmental.pieces import passages_of, rows_of
 from engine.progress import Progress, quiet
 from engine.runs.speech import Speech
 
@@ -73,11 +72,10 @@ class NmiProbe:
         """Return the probe of a corpus, or None if it has no alignment."""
         if speech.reference is None:
             return None
-        aligned = np.flatnonzero(speech.reference.row_phone >= 0)
-        starts = passages_of(speech.features.offsets)[:, 0]
-        stride = math.ceil(len(aligned) / MOST_PROBED)
-        passage = np.cumsum(changes(np.searchsorted(starts, aligned, "right"))) - 1
-        return cls(speech, aligned[passage % stride == 0], stride > 1)
+        aligned, passages = speech.reference.row_phone >= 0, passages_of(speech.features.offsets)
+        stride = math.ceil(np.count_nonzero(aligned) / MOST_PROBED)
+        rows = rows_of(passages[np.logical_or.reduceat(aligned, passages[:, 0])][::stride])
+        return cls(speech, rows[aligned[rows]], stride > 1)
 
     def nmis(self, snapshot: Snapshot) -> dict[str, float | None]:
         """Return the three NMIs, computed on the caller's thread alone."""

@@ -84,7 +84,7 @@ class Training:
         if shards.cluster() is None:
             with steps.here():  # even if one is set meanwhile
                 return self.model.step()
-        before = {name: np.array(array) for name, array in self.model.state().items()}
+        before = self.model.state()  # a model changes none of these arrays before a sweep is over
         try:
             return self.model.step()
         except ClusterError:

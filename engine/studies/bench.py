@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
+from engine.cluster.errors import ClusterError
 from engine.corpus.corpus import Source
 from engine.errors import InputError, describe
 from engine.evaluation.items import Items
@@ -31,6 +32,8 @@ def cause_of(error: Exception) -> str:
     is_exiting = isinstance(error, RuntimeError) and "new futures after" in str(error)
     if is_exiting or isinstance(error, Cancelled):  # the pool of threads closes before `atexit`
         raise Cancelled from None
+    if isinstance(error, ClusterError):  # no fault of the point's, and the rest would fail too
+        raise error
     return describe(error)
 
 

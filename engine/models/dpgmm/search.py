@@ -17,7 +17,6 @@ from engine.models.dpgmm.merges import find_merges
 from engine.models.dpgmm.odds import log_split_odds
 from engine.models.mixture.gaussians import UNITS_PER_JOB, Gaussians
 from engine.models.mixture.labels import draw_labels
-from engine.models.mixture.moments import sum_moments
 from engine.models.mixture.neighbours import Lists
 from engine.models.mixture.partition import Partition
 from engine.models.mixture.sweep import Shard, Sweep
@@ -79,7 +78,7 @@ def _step(
         points, shard.labels, gaussians, lists, rng, measure_overlap=True
     )
     labels, entropies = draw_sides(points, labels, sides, rng)
-    return labels, sum_moments(points, labels, len(sides), shard.dimensions), entropies, overlaps
+    return *shard.outcome(points, labels, len(sides)), entropies, overlaps
 
 
 def _draw_half_gaussians(

@@ -55,6 +55,11 @@ class Shard(NamedTuple):
         """Return the random rank of each point."""
         return self.rng("ranks").random(len(self.labels))
 
+    def outcome(self, points: Floats, labels: Ints, count: int) -> tuple[Ints, Doubles]:
+        """Return new labels under `count`, in few bytes, and their moments."""
+        short = labels.astype(np.int16) if count <= 2**15 else labels
+        return short, sum_moments(points, labels, count, self.dimensions)
+
 
 @dataclass(frozen=True)
 class Sweep:
@@ -90,7 +95,7 @@ class Sweep:
     ) -> tuple[Ints, Sequence[Doubles]]:
         """Run `step(points, shard, *shared)` on each shard. Join its labels, and sum the rest."""
         parts, totals = self.held.sweep(step, self._shards(labels), *shared)
-        return np.concatenate(parts), totals
+        return np.concatenate(parts, dtype=np.int32), totals
 
     def _shards(self, labels: Ints) -> list[tuple[tuple[int, int], Shard]]:
         return [
@@ -136,7 +141,7 @@ def _exact_step(
     labels, _ = draw_labels(
         points, shard.labels, gaussians, lists, rng, ranks=ranks, pins=pins, block=block
     )
-    return labels, sum_moments(points, labels, len(gaussians), shard.dimensions)
+    return shard.outcome(points, labels, len(gaussians))
 
 
 def _first_step(job: tuple[int, Floats], gaussians: Gaussians, lists: Lists, key: Key) -> Ints:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from functools import partial
-from typing import Generic, TypeVar, cast
+from typing import Generic, Self, TypeVar, cast
 
 import numpy as np
 
@@ -45,6 +45,17 @@ class SegmentalModel(Model, Generic[Settings]):
     """Twins are merged in the first phase only."""
 
     def __init__(self, features: Features, settings: ModelSettings) -> None:
+        self._attend(features, settings)
+        self._seed(self.key.rng("start"))
+
+    @classmethod
+    def taken_up(cls, features: Features, settings: ModelSettings, state: State) -> Self:
+        model = cls.__new__(cls)
+        model._attend(features, settings)
+        model.restore(state)
+        return model
+
+    def _attend(self, features: Features, settings: ModelSettings) -> None:
         self.features, self.settings = features, cast(Settings, settings)
         self.passages = spoken_passages(features.offsets, features.speech)
         self.frames = int(np.count_nonzero(features.speech))
@@ -54,7 +65,6 @@ class SegmentalModel(Model, Generic[Settings]):
         self.iteration = 0
         self.history: list[tuple[float, float]] = []
         """The unit count and `loglik` of the last iterations, since anything was changed."""
-        self._seed(self.key.rng("start"))
 
     def _seed(self, rng: np.random.Generator) -> None:
         """Fit the space and the first units to a sample of the passages."""
