@@ -4,6 +4,7 @@ from bokeh.application.application import ServerContext
 
 from auddash.state import access, classroom, heap, workbench
 from engine.lessons.frames import readings
+from engine.progress import Progress
 from engine.runs.jobs import Job
 
 
@@ -12,8 +13,12 @@ def on_server_loaded(server_context: ServerContext) -> None:
     heap.share_one()
     if access.admits_other_origins():
         print(f"auddash: to open the workbench, add ?key={access.KEY} to its address", flush=True)
-        Job(classroom.room.material.wait)
-        Job(readings.wait)
+        Job(_cache_for_visitors)
+
+
+def _cache_for_visitors(progress: Progress) -> None:
+    classroom.room.material.wait(progress)
+    readings.wait(progress)
 
 
 def on_server_unloaded(server_context: ServerContext) -> None:

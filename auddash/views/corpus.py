@@ -2,6 +2,7 @@
 
 from auddash.state.tab import Tab
 from auddash.views import text, theme
+from auddash.views.cluster import ClusterSetting
 from auddash.views.opener import Opener
 from auddash.views.reading import Reading
 from auddash.views.run_list import RunList
@@ -17,7 +18,9 @@ class CorpusPage(View):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        about = theme.column(self.add(Summary(tab)), self.add(Reading(tab)), grow=2)
+        about = theme.column(
+            self.add(Summary(tab)), self.add(Reading(tab)), self.add(ClusterSetting(tab)), grow=2
+        )
         timeline = Timeline(tab, ("waveform", "speech", "tiers"))
         sound = theme.column(self.add(UtteranceTable(tab)), self.add(timeline), grow=3)
         self.layout = theme.row(self.add(Opener(tab)), about, sound)

@@ -107,7 +107,7 @@ class Reading(View):
 def _entries(corpus: Corpus) -> list[str]:
     """Return what can be left out, and what already is."""
     root = demo_folder() if corpus.source.path == DEMO else absolute(corpus.source.path)
-    files = [each.audio or each.features for each in corpus.utterances]
+    files = [each.audio or each.features for each in corpus.utterances[:_MOST_CHOICES]]
     paths = [
         file.relative_to(root).as_posix() for file in files if file and file.is_relative_to(root)
     ]

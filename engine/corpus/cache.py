@@ -61,12 +61,14 @@ def stamps(files: Iterable[Path | None]) -> list[tuple[str, int, int, int] | Non
     return [stamp(file) if file else None for file in files]
 
 
-def cached(key: object, make: Callable[[Allocate], State]) -> State:
+def cached(key: object, make: Callable[[Allocate], State], *, revision: str = "") -> State:
     """Return the read-only arrays that `make` gives, from disk if they were made before.
 
-    `key` is anything that JSON can hold. Where nothing can be written, they stay in memory.
+    `key` is anything that JSON can hold. Where nothing can be written, they stay in memory. An
+    entry with a `revision` outlasts upgrades, until that is changed.
     """
-    digest = hashlib.sha256(json.dumps([_code_digest(), key]).encode("ascii")).hexdigest()[:32]
+    whole = json.dumps([revision or _code_digest(), key])
+    digest = hashlib.sha256(whole.encode("ascii")).hexdigest()[:32]
     for checksums in sorted(folder().glob(f"{digest}-*/{_CHECKSUMS}")):
         try:
             return _load(checksums.parent)

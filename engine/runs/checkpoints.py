@@ -16,7 +16,7 @@ from engine.errors import InputError
 from engine.runs.export import Table, csv_text
 from engine.runs.folders import LEFTOVER, RUN_FILE, write_whole
 
-FORMAT = 1
+FORMAT = 2
 
 
 def write(

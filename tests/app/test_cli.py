@@ -14,6 +14,7 @@ import pytest
 
 from auddash import load
 from engine.corpus.files import demo_folder
+from engine.runs.store import StoredRun
 from tests.models.toys import blobs
 
 STORED = Path(__file__).parent / "stored"
@@ -135,8 +136,10 @@ def test_ctrl_c_saves_first(tmp_path):
     assert len(trace(run)) == json.loads((run / "run.json").read_bytes())["status"]["iteration"] > 0
 
 
-@pytest.mark.parametrize("model", ["dpgmm", "gmm", "kmeans"])
-def test_runs_of_format_1_still_open(auddash, tmp_path, model):
+@pytest.mark.parametrize(
+    "model", ["dpgmm", "gmm", "kmeans", "phoneloop", "bigram", "dphmm", "contrast"]
+)
+def test_stored_runs_still_open_and_resume(auddash, tmp_path, model):
     run = shutil.copytree(STORED / model, tmp_path / "run")
     expected = json.loads((STORED / "expected.json").read_bytes())[model]
     assert auddash("nmi", run)["nmi"] == pytest.approx(expected, abs=0.002)
@@ -145,10 +148,14 @@ def test_runs_of_format_1_still_open(auddash, tmp_path, model):
     assert trace(run)[:-1] == before
 
 
-def test_an_imported_run_of_format_1_still_opens(auddash, tmp_path):
-    expected = json.loads((STORED / "expected.json").read_bytes())["imported"]
-    run = shutil.copytree(STORED / "imported", tmp_path / "run")
-    assert auddash("nmi", run)["nmi"] == pytest.approx(expected, abs=1e-4)
+@pytest.mark.parametrize(
+    ("kind", "within"), [("imported", 1e-4), ("network", 2e-3), ("fusion", 2e-3), ("named", 2e-3)]
+)
+def test_stored_runs_that_do_not_move_still_open(auddash, tmp_path, kind, within):
+    expected = json.loads((STORED / "expected.json").read_bytes())[kind]
+    run = shutil.copytree(STORED / kind, tmp_path / "run")
+    assert auddash("nmi", run)["nmi"] == pytest.approx(expected, abs=within)
+    assert StoredRun.open(run).notes().groups == ({"ŋ": [1, 2]} if kind == "named" else {})
 
 
 def test_a_mistake_is_one_line_that_names_the_file_and_the_cause(auddash, tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.cluster import shards
-from tests.app.conftest import auddash  # noqa: F401
+from tests.app.conftest import auddash, browser, dashboard  # noqa: F401
 from tests.cluster.loopback import Loopback
 from tests.neural.conftest import corpora, extra, random_models  # noqa: F401
 

@@ -113,7 +113,7 @@ def test_a_choice_that_does_not_fit_is_refused(tmp_path, options, message):
 def test_a_source_survives_json():
     source = Source("a", leave_out=("channel:1",), tiers=(("x", "word"),), speakers="tiers")
     assert {Source.from_dict(json.loads(json.dumps(asdict(source))))} == {source}
-    assert Source.from_dict({"path": "a"}) == Source("a")
+    assert Source.from_dict({"path": "a"}) == Source("a", cuts_avoid_phones=True)  # as in format 1
 
 
 SPANS = st.lists(st.tuples(st.integers(0, 30), st.integers(1, 6)).map(lambda p: (p[0], sum(p))))

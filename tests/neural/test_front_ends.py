@@ -122,7 +122,7 @@ def test_a_run_keeps_its_reduction_and_knows_its_weights(
         stored.speech(OWN)
     monkeypatch.chdir(tmp_path)
     shutil.rmtree(model)
-    with pytest.raises(InputError, match="encoder is no longer there"):
+    with pytest.raises(InputError, match="encoder is gone"):
         stored.speech(corpora["plain"])
 
 

@@ -109,9 +109,9 @@ def test_corpora_that_cannot_go_together_are_refused(twins, blobs):
             open_corpus(source)
 
 
-def test_a_plain_run_is_described_as_it_always_was(blobs, tmp_path):
+def test_a_plain_run_has_no_trace_of_what_it_lacks(blobs, tmp_path):
     store.save_new(starting.begin(together(blobs()), None, {}), tmp_path / "run")
-    old = about(Path(__file__).parents[1] / "app" / "stored" / "dpgmm")
+    old = about(Path(__file__).parents[1] / "app" / "stored" / "phoneloop")
     new = about(tmp_path / "run")
     assert (new.keys(), new["corpus"].keys()) == (old.keys(), old["corpus"].keys())
 

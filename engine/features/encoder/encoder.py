@@ -13,7 +13,7 @@ from engine.arrays import Floats, State
 from engine.corpus import cache
 from engine.corpus.corpus import Corpus
 from engine.errors import InputError
-from engine.features.encoder import lasting, reduction
+from engine.features.encoder import reduction
 from engine.features.encoder.hearing import Hearing
 from engine.features.encoder.tape import FRAME_RATE, Tape
 from engine.features.encoder.weights import Weights, at_hand, find
@@ -22,6 +22,10 @@ from engine.features.features import Features
 from engine.features.key import corpus_key
 from engine.features.rates import rows_under
 from engine.progress import Progress
+
+_REVISION = "encoder 1"
+"""Encoding takes minutes an hour, so its cache outlasts upgrades. Raise this when this folder's
+results, or the samples that `engine.corpus.audio` reads, change."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +62,9 @@ class Encoder:
                 speakers = np.repeat(plain.speakers, np.diff(tape.offsets))
                 return reduction.learn(encode, tape, speech | ~speech.any(), speakers, progress)
 
-        learned = lasting.cached(["reduction", digest, layer, corpus_key(corpus)], make)
+        learned = cache.cached(
+            ["reduction", digest, layer, corpus_key(corpus)], make, revision=_REVISION
+        )
         return cls(weights.place, digest, layer, **learned)
 
     @classmethod
@@ -87,7 +93,7 @@ class Encoder:
 
         def make(allocate: cache.Allocate) -> State:
             if Path(self.place).is_absolute() and not Path(self.place).is_dir():
-                raise InputError(f"{self.place}: the run's encoder is no longer there")
+                raise InputError(f"{self.place}: the run's encoder is gone; put that folder back")
             weights, _ = find(self.place, self.layer, progress=progress)
             self.check()
             tape = Tape(corpus)
@@ -101,7 +107,7 @@ class Encoder:
 
         learned = hashlib.sha256(self.centre.tobytes() + self.directions.tobytes()).hexdigest()
         key = ["encoded", self.digest, self.layer, learned, corpus_key(corpus)]
-        return lasting.cached(key, make)
+        return cache.cached(key, make, revision=_REVISION)
 
 
 @contextmanager
