@@ -90,8 +90,8 @@ class Source:
     tiers: tuple[tuple[str, str], ...] = ()
     """The user's corrections: the bare name of a tier, and its kind."""
     cuts_avoid_phones: bool = False
-    """How runs of format 1 had their long recordings cut, and must still. It lets an alignment move a
-    cut, and so reach training."""
+    """How runs of format 1 had their long recordings cut, and must still. It lets an alignment
+    move a cut, and so reach training."""
     parts: tuple[tuple[str, "Source"], ...] = ()
     """Corpora to use together, each after the name that starts its ids. The rest apply to all."""
 
