@@ -12,8 +12,7 @@ from auddash.views.view import View
 from engine.models.registry import DEFAULT_MODEL, MODELS
 
 _FLOATING = {  # over the page, so that nothing moves when it comes or goes
-    **{"position": "fixed", "z-index": "10", "left": "50%", "bottom": "14px"},
-    **{"width": "min(860px, 90vw)", "margin-left": "max(-430px, -45vw)"},
+    **{"position": "fixed", "z-index": "10", "right": "12px", "bottom": "12px"},
     **{"border-color": theme.ACCENT, "box-shadow": "0 2px 12px rgb(0 0 0 / 22%)"},
 }
 _OFFER = (
@@ -54,6 +53,8 @@ class Banner(View):
         said = task or failure or workbench.news
         offers = workbench.offers_phones and tab.bench and tab.runner.kind == DEFAULT_MODEL
         self._offer.visible = bool(offers and not said and tab.page == "Discover")
+        # It leaves the Runs page's fields clear, and those of the page that stands in at the start.
+        self._card.styles = self._card.styles | {"width": "56vw" if tab.bench else "38vw"}
         self._card.visible = bool(said) or self._offer.visible
         self._button.label = "Cancel" if task else "Dismiss" if said else "Keep it"
         if task:

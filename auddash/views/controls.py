@@ -64,9 +64,11 @@ class Controls(View):
         if self.is_new("kind", report.kind, list(report.dials)):
             self._make_settings()
         self._about.show(*map(text.small, self._remarks()))
+        if self.tab.workbench.task is None:  # as after a recipe that could not start
+            self._model.value = self._chosen()
         values = runner.settings.to_dict()
-        if self.is_new("values", self._chosen(), values, runner.pace):  # as by another tab
-            self._model.value, self._pace.value = self._chosen(), runner.pace
+        if self.is_new("values", values, runner.pace):  # as by another tab
+            self._pace.value = runner.pace
             for name, widget in (self._sliders | self._inputs).items():
                 if values.get(name) is not None:
                     widget.value = min(values[name], max(getattr(widget, "values", [math.inf])))

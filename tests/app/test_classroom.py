@@ -100,7 +100,7 @@ def test_a_chain_is_private_survives_a_reload_and_is_freed(server, join):
     paused_at = stepped(first)
     assert first.the(name="units-marks")["data"]["text"] == []
     second.go("Learn")
-    second.until(lambda: any("page=Learn&lesson" in each for each in second.received))
+    second.until(lambda: any("page=Learn" in each for each in second.received))
     assert not any("page=Learn" in each for each in first.received)
 
     third = join()
@@ -201,6 +201,7 @@ def test_in_a_browser_no_address_holds_a_secret(server, join, browser):
     student.page.reload()
     student.until(lambda: student.data("units-marks", "text") == ["α 2"])
     student.go("Learn")
+    student.page.locator(".learn").get_by_text("Prior", exact=False).first.click()
     student.until(lambda: "lesson" in student.address())
     assert set(student.address()) == {"page", "lesson", "seed"}
     assert errors == []

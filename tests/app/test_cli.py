@@ -164,7 +164,7 @@ def test_a_mistake_is_one_line_that_names_the_file_and_the_cause(auddash, tmp_pa
     auddash("train", folder, "-o", run, "--iterations", 2)
     damaged, newer = (shutil.copytree(run, tmp_path / name) for name in ("damaged", "newer"))
     next(damaged.glob("*.npz")).write_bytes(b"PK\x03\x04 cut short")
-    (newer / "run.json").write_text('{"format": 2}', encoding="utf-8")
+    (newer / "run.json").write_text('{"format": 99}', encoding="utf-8")
     changed = shutil.copytree(folder, tmp_path / "changed")
     np.save(changed / "u3.npy", 2 * np.load(changed / "u3.npy"))
     for arguments, words in [

@@ -65,7 +65,7 @@ def test_runs_are_saved_named_compared_forked_and_deleted(dashboard, auddash, tm
     row(app, ATTACK).click()
     app.reads("run-about", "runs")
     app.press("Open")
-    app.reads("place", re.escape(ATTACK[:20]))
+    app.reads("place", re.escape(ATTACK[-15:]))
     before = app.iteration()
     app.press("Run")
     app.until(lambda: app.iteration() > before + 2)
@@ -102,7 +102,7 @@ def test_units_are_imported_applied_and_exported(dashboard, auddash, demo, tmp_p
     app.press("Apply")
     app.reads("place", "^new")
     app.press("Export")
-    app.page.locator("li", has_text="NumPy").click()
+    app.page.locator("li", has_text="Posteriorgrams: a NumPy").click()
     app.reads("banner", "is exported to")
     (folder,) = (tmp_path / "data").glob("auddash-npy-*")
     assert np.load(folder / "b_0.npy").shape[1] == 12 + 1

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import panel as pn
 import param
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from panel.custom import JSComponent
@@ -56,8 +57,8 @@ class Stage(JSComponent):
         course.param.watch(lambda event: self.param.update(shown=event.new), "shown")
 
     def _handle_msg(self, message: Any) -> None:
-        if isinstance(message, dict):
-            self._course.ask(message)
+        if isinstance(message, dict):  # an answer that came before the page was ready would be lost
+            pn.state.onload(lambda: self._course.ask(message))
 
 
 class LearnPage(View):
