@@ -2,6 +2,7 @@
 
 from bokeh.application.application import ServerContext
 
+from auddash import server
 from auddash.state import access, classroom, heap, workbench
 from engine.lessons.frames import readings
 from engine.progress import Progress
@@ -11,6 +12,7 @@ from engine.runs.jobs import Job
 def on_server_loaded(server_context: ServerContext) -> None:
     """Print the owner's key, and cache what visitors need, if they are let in."""
     heap.share_one()
+    server.put_pages_first()
     if access.admits_other_origins():
         print(f"auddash: to open the workbench, add ?key={access.KEY} to its address", flush=True)
         Job(_cache_for_visitors)

@@ -2,7 +2,6 @@
 
 import gc
 import re
-import sys
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,7 +13,6 @@ from engine.errors import InputError
 
 _HOST = re.compile(r"(?:(https?)://)?([a-z0-9][a-z0-9._-]*)(?::(\d{1,5}))?(/[\w./~-]*)?", re.I)
 _EVERY_INTERFACE = ""
-_SWITCH_SECONDS = 0.0005  # the server waits this long for a chain's thread after every write
 _PING_SECONDS = 30  # a laptop that was shut says no goodbye
 
 
@@ -81,7 +79,6 @@ def host_class(
     serving = server.start(source, port, address, websocket_ping_interval=_PING_SECONDS)
     gc.collect()
     gc.freeze()  # or each full collection would stop every page, to look through numba's objects
-    sys.setswitchinterval(_SWITCH_SECONDS)
     own = f"http://{here}:{port}/?key={access.KEY}"
     lines = [
         *material.notes,

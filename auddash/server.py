@@ -21,6 +21,7 @@ from auddash.views import theme
 from auddash.views.dressing import detached, with_badge
 from auddash.views.shell import Shell
 from auddash.views.visit import Visit
+from engine import workers
 from engine.corpus.corpus import Source
 from engine.corpus.files import DEMO, absolute, list_corpus
 from engine.errors import InputError
@@ -28,6 +29,7 @@ from engine.errors import InputError
 USUAL_PORT = 5006
 LOOPBACK = "127.0.0.1"
 _POLL_MILLISECONDS = 200
+_SWITCH_SECONDS = 0.0005  # the wait for the interpreter's lock, after each call that frees it
 
 
 def _is_news(record: logging.LogRecord) -> bool:
@@ -107,6 +109,7 @@ def serve(source: Source, port: int | None, *, browser: bool) -> None:
 
 def run(server: Server, url_to_open: str | None) -> None:
     """Serve pages until Ctrl-C."""
+    put_pages_first()
     if url_to_open:
         server.io_loop.run_in_executor(None, webbrowser.open, url_to_open)
     try:
@@ -115,6 +118,12 @@ def run(server: Server, url_to_open: str | None) -> None:
         pass
     finally:
         close()
+
+
+def put_pages_first() -> None:
+    """Keep a running chain from holding up the answer to a click."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    workers.give_way()
 
 
 def close() -> None:

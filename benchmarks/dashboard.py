@@ -78,7 +78,10 @@ def measure(app: Dashboard, rounds: int) -> dict[str, list[float]]:
     page, rng, timer = app.page, random.Random(0), Timer(app.page)
 
     def click(selector: str, among: int) -> Callable[[], None]:
-        box = page.locator(selector).nth(rng.randrange(among)).bounding_box()
+        target = page.locator(selector).nth(rng.randrange(among))
+        target.scroll_into_view_if_needed()
+        page.wait_for_timeout(150)  # to look at it
+        box = target.bounding_box()
         assert box
         return lambda: page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
@@ -94,7 +97,7 @@ def measure(app: Dashboard, rounds: int) -> dict[str, list[float]]:
     page.locator(".example").first.wait_for()
     for _ in range(rounds):
         read = "(grid) => grid.firstChild.title"
-        timer.change("Change unit", click(".card:not(.chosen)", 11), grid, read)
+        timer.change("Change unit", click(".card:not(.chosen)", 40), grid, read)
         timer.times["Sound: a card"].append(page.evaluate("window.sounded - window.acted"))
         timer.sound("Sound: an example", click(".example", page.locator(".example").count()))
         timer.change("Change utterance", lambda: page.keyboard.press("n"), lanes, _PICTURE)

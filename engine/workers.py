@@ -1,6 +1,7 @@
 """The one pool of threads on which all of the engine's parallel work runs."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -16,12 +17,14 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MOST_THREADS = 1024
+_YIELDING = 10
 
 _lock = threading.Lock()
 _local = threading.local()
 _pool: ThreadPoolExecutor | None = None
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _threads = _CORES
+_niceness = 0
 
 
 def thread_count() -> int:
@@ -39,8 +42,17 @@ def set_threads(count: int | None) -> None:
         _pool, _threads = None, count  # the old pool's threads end once its work is done
 
 
+def give_way() -> None:
+    """From now on, let the pool's threads yield the processor to others. Only Linux can."""
+    global _pool, _niceness
+    with _lock:
+        _pool, _niceness = None, _YIELDING
+
+
 def _mark_worker() -> None:
     _local.is_worker = True
+    if _niceness and sys.platform == "linux":  # elsewhere it would be the whole process's
+        os.nice(_niceness)
 
 
 def _shared_pool() -> ThreadPoolExecutor:

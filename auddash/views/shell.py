@@ -99,12 +99,13 @@ class Shell(View):
             if self.is_new("corpus", tab.bench):
                 self._pages = {}
             name = tab.page if tab.bench else "Start"
-            if name not in self._pages:
+            if not (was_built := name in self._pages):
                 self._pages[name] = PAGES.get(name, StartPage)(tab)
             page = self._pages[name]
             if is_turned := self.is_new("page", page):
                 page.enter()
-            page.refresh()
+            if not (is_turned and was_built):  # it shows at once, and catches up at the next poll
+                page.refresh()
             if is_turned:
                 self._deck.show(page.layout, (each.layout for each in self._pages.values()))
 

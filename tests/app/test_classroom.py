@@ -201,7 +201,7 @@ def test_in_a_browser_no_address_holds_a_secret(server, join, browser):
     student.page.reload()
     student.until(lambda: student.data("units-marks", "text") == ["α 2"])
     student.go("Learn")
-    student.page.locator(".learn").get_by_text("Prior", exact=False).first.click()
+    student.page.locator(".learn nav [value=prior]").click()
     student.until(lambda: "lesson" in student.address())
     assert set(student.address()) == {"page", "lesson", "seed"}
     assert errors == []

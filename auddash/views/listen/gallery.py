@@ -48,13 +48,17 @@ class Gallery(Panel):
 def _cards(indexed: Indexed) -> dict[str, Any]:
     corpus, units = indexed.report.speech.corpus, indexed.order.tolist()
     has_spread = len(indexed.index.speakers) > 1
+    # The model's own shares, where they are of this corpus, hold before all of it is indexed.
+    snapshot, is_own = indexed.report.snapshot, not indexed.report.read_only
+    pairs = zip(snapshot.unit_ids.tolist(), snapshot.unit_shares.tolist(), strict=True)
+    shares = dict(pairs) if is_own else {}
     cards = [
         {
             "unit": unit,
             "label": indexed.index.snapshot.name(unit),
             "colour": colour,
             "place": place,
-            "share": profile.share,
+            "share": shares.get(unit, profile.share),
             "seconds": profile.mean_seconds,
             "spread": profile.spread if has_spread else None,
             "speaker": profile.speakers[0][0] if profile.speakers else "",
