@@ -151,10 +151,10 @@ def main() -> None:
             first = app.iteration()
             times = measure(app, arguments.rounds)
             print(f"The chain took {app.iteration() - first} iterations meanwhile.")
+            for name, own in sorted(times.items()):
+                median, most = np.percentile(own, [50, 95])
+                print(f"{name:36}median {median:5.0f} ms, 95th percentile {most:5.0f} ms")
             browser.close()
-    for name, own in sorted(times.items()):
-        median, most = np.percentile(own, [50, 95])
-        print(f"{name:36}median {median:5.0f} ms, 95th percentile {most:5.0f} ms")
 
 
 if __name__ == "__main__":
