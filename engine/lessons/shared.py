@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from engine.errors import InputError
-from engine.progress import Cancelled, Progress
+from engine.progress import Progress
 from engine.runs.jobs import Job
 
 Value = TypeVar("Value")
@@ -54,9 +54,4 @@ class Shared(Generic[Value]):
                 job.wait(_POLL_SECONDS)
 
     def _work(self, progress: Progress) -> None:
-        try:
-            self._made.append(self._make(progress))
-        except RuntimeError as error:
-            if "shutdown" in str(error):  # Ctrl-C has closed the pool of workers
-                raise Cancelled from error
-            raise
+        self._made.append(self._make(progress))

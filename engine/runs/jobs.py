@@ -37,6 +37,7 @@ class Job:
         except Cancelled:
             pass
         except Exception as error:
-            self.error = describe(error)
+            if not (isinstance(error, RuntimeError) and "shutdown" in str(error)):
+                self.error = describe(error)  # unless Python is exiting, and has shut the pool
         finally:
             self.done = True

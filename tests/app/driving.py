@@ -165,6 +165,12 @@ class Dashboard:
         corner = self.page.locator("canvas.lanes:visible").bounding_box()
         return corner["x"] + self.stage(f"stage.x({seconds})"), corner["y"] + box["top"] + 10
 
+    def is_steady_at(self, lane):
+        """Return whether a lane has stopped moving, as it may while a page is first laid out."""
+        before = self.place(lane, 1)
+        self.page.wait_for_timeout(500)
+        return self.place(lane, 1) == before
+
     def pointed(self, lane, seconds):
         """Point at a lane, and return the read-out."""
         self.page.mouse.move(*self.place(lane, seconds))

@@ -145,7 +145,7 @@ def test_file_names_and_labels_that_hold_html_stay_text(dashboard, demo, tmp_pat
     folder = interview(tmp_path / name, demo, name=name, ana=ATTACK, word=ATTACK)
     (folder / f"{name}2.wav").write_bytes(b"broken")
     app = dashboard("--args", folder)
-    app.reads("place", re.escape(name[:20]))
+    app.reads("place", re.escape(name[-15:]))
     app.press("Score")
     app.reads("score-summary", r"ABX within speakers [\d.]+%")
     with app.sounding():
@@ -180,7 +180,7 @@ def test_file_names_and_labels_that_hold_html_stay_text(dashboard, demo, tmp_pat
     app.click("worst", 0.01, 0)
     app.reads("triplet", re.escape(ATTACK))
     app.go("Runs")
-    app.page.get_by_text("Unit tiers").wait_for()
+    app.page.get_by_text("Log-likelihood or its bound").wait_for()
     assert app.page.locator("img[src=x]").count() == 0
     assert app.page.evaluate("window.attacked") is None
 
