@@ -15,7 +15,7 @@ class Names:
 
     def short(self, unit: int) -> str:
         """Return what a unit is called in a tier or on an axis."""
-        return self.notes.of(unit).name or self.snapshot.name(unit)
+        return self.notes.name(self.snapshot, unit)
 
     def long(self, unit: int) -> str:
         """Return what it is called in a sentence."""

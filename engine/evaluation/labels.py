@@ -69,3 +69,11 @@ def dense_units(labels: Ints, features: Features) -> tuple[Ints, Ints]:
     runs = run_bounds(labels)
     ids = np.unique(firsts := labels[runs[:-1]])
     return np.repeat(np.searchsorted(ids, firsts).astype(np.int32), np.diff(runs)), ids
+
+
+def turns_of(speakers: Ints) -> Ints:
+    """Return the order that takes the speakers in turn, and keeps each one's items in order."""
+    grouped = np.argsort(speakers, kind="stable")
+    ranks, rising = np.empty(len(speakers), np.int64), speakers[grouped]
+    ranks[grouped] = np.arange(len(speakers)) - np.searchsorted(rising, rising)
+    return np.argsort(ranks, kind="stable")

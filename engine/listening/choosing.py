@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Doubles, Ints
-from engine.listening.index import Index, turns_of
+from engine.evaluation.labels import turns_of
+from engine.listening.index import Index
 from engine.listening.table import evenly
 from engine.runs.examples import Stretch
 

@@ -12,7 +12,7 @@ from engine import workers
 from engine.arrays import Doubles, Floats, Ints
 from engine.corpus.scratch import scratch
 from engine.errors import InputError
-from engine.evaluation.labels import bounds_of, changes, encode
+from engine.evaluation.labels import bounds_of, changes, encode, turns_of
 from engine.features.features import Features
 from engine.listening.likeness import Likeness
 from engine.listening.table import BEST, WHOLE, Columns, SegmentTable, Weights, evenly, keep_best
@@ -204,14 +204,6 @@ def standard_frames(index: Index, frames: Ints) -> Floats:
     assert index.acoustics is not None
     mean, scale = _moments(index)
     return (index.acoustics[index.rows(frames)] - mean) * scale
-
-
-def turns_of(speakers: Ints) -> Ints:
-    """Return the order that takes the speakers in turn, and keeps each one's items in order."""
-    grouped = np.argsort(speakers, kind="stable")
-    ranks, rising = np.empty(len(speakers), np.int64), speakers[grouped]
-    ranks[grouped] = np.arange(len(speakers)) - np.searchsorted(rising, rising)
-    return np.argsort(ranks, kind="stable")
 
 
 def utterances_in_turn(speech: Speech) -> Ints:

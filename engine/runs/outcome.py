@@ -21,7 +21,3 @@ class Outcome:
     snapshot: Snapshot
     trace: Sequence[TraceRow]
     notes: Notes = field(default_factory=Notes)
-
-    def unit_name(self, unit: int) -> str:
-        """Return the user's name for the unit with this id, or else the snapshot's."""
-        return self.notes.name(self.snapshot, unit)

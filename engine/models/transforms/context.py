@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.arrays import Ints
+from engine.evaluation.labels import turns_of
 from engine.features.features import Features
 
 
@@ -40,10 +41,7 @@ def balanced_rows(features: Features, most: int, stretch: int, rng: np.random.Ge
     lengths = np.diff(firsts, append=len(rows))
     speakers = speakers_at(features, rows[firsts])
     shuffled = rng.permutation(len(firsts))
-    grouped = shuffled[np.argsort(speakers[shuffled], kind="stable")]
-    turns = np.empty(len(firsts), np.int64)
-    turns[grouped] = np.arange(len(firsts)) - np.searchsorted(speakers[grouped], speakers[grouped])
-    order = shuffled[np.argsort(turns[shuffled], kind="stable")]
+    order = shuffled[turns_of(speakers[shuffled])]
     taken = np.zeros(len(firsts), bool)
     taken[order[np.cumsum(lengths[order]) <= most]] = True
     return rows[np.repeat(taken, lengths)]
