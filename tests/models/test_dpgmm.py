@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+from engine.models.dpgmm import search
 from engine.models.dpgmm.sampler import Dpgmm
 from engine.models.levelling import WINDOW, has_levelled
+from engine.models.mixture.sweep import Layout
 from tests.models.toys import blobs, dpgmm, features_of, large_units, settle
 
 
@@ -41,6 +43,17 @@ def test_two_gaussians_three_sigma_apart_survive_a_return_to_search(dimensions):
         model.step()
         assert model.snapshot().status.phase == "search"
         assert large_units(model.snapshot()) == 2
+
+
+def test_copies_of_frames_do_not_each_get_a_unit(monkeypatch):
+    rng = np.random.default_rng(0)
+    frames = np.tile(rng.standard_normal((300, 8)), (30, 1)) + rng.normal(0, 0.01, (9000, 8))
+    assert len(settle(dpgmm(features_of(frames))).unit_ids) > 40
+    monkeypatch.setattr(search, "MANY_UNITS", 4)
+    monkeypatch.setattr(search, "LEAST_SHARE", 1 / 10)
+    model = dpgmm(features_of(frames))
+    model.layout = Layout(sequential_frames=0)  # whose share of a large corpus is nothing
+    assert len(settle(model).unit_ids) <= 14
 
 
 @pytest.mark.parametrize("change", [{"nu0": 60}, {"nu0": 40.05}, {"nu0": 5000}])

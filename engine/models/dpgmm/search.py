@@ -24,6 +24,13 @@ from engine.models.mixture.sweep import Shard, Sweep
 _PATIENCE = 15
 """Iterations that a unit's halves get to split before they are cut afresh."""
 
+MANY_UNITS, LEAST_SHARE = 512, 1 / 2048
+"""Among more units than this, both halves of a split must hold this share of the frames.
+
+Where speech is repeated, as in an augmented corpus, the posterior would give a unit to the copies
+of every few frames.
+"""
+
 _LISTED = 9  # a unit and its 8 nearest; with the units that list it, about 12
 
 
@@ -118,4 +125,6 @@ def _splits(sweep: Sweep, halves: Halves, entropies: Doubles, alpha: float) -> F
         workers.spans(len(entropies), 2 * UNITS_PER_JOB),
     )
     threshold = -sweep.key.rng("splits").standard_exponential(len(entropies))
-    return np.concatenate(parts) + entropies > threshold
+    least = LEAST_SHARE * len(sweep.points) if len(entropies) > MANY_UNITS else 0
+    are_large = halves.moments[:, :, 0].min(axis=1) >= least
+    return (np.concatenate(parts) + entropies > threshold) & are_large
