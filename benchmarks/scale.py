@@ -2,13 +2,15 @@
 
     python -m benchmarks.scale LARGE SMALL FOLDER [--only SECTION ...]
 
-LARGE is what `large_corpus.py` made of SMALL. Runs and exports go to FOLDER. Memory is the peak of
-RssAnon + RssShmem, which leaves out the file cache, so this needs Linux.
+LARGE is what `large_corpus.py` made of SMALL. Runs and exports go to FOLDER. Each command runs
+under a cap of 2 GB on its private memory (RLIMIT_DATA), and its peak of RssAnon + RssShmem is shown.
+Both leave out the file cache, and need Linux.
 """
 
 import argparse
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -34,8 +36,7 @@ from engine.models.protocol import Model
 from engine.runs.speech import Speech
 from engine.runs.training import compile_kernels
 
-ABX_STRIDE = 10
-"""ABX takes the items of every so many utterances: its work grows with their square."""
+CAP_BYTES = 2 * 10**9
 
 
 def held_gigabytes(process: int) -> float:
@@ -44,10 +45,11 @@ def held_gigabytes(process: int) -> float:
 
 
 def command(*arguments: object) -> None:
-    """Run auddash on one thread. Print its time, and its peak of memory, seen every 20 ms."""
+    """Run auddash on two threads. Print its time, and its peak of memory, seen every 20 ms."""
     words = list(map(str, arguments))
     before, began, peak = os.times(), time.perf_counter(), 0.0
-    process = subprocess.Popen([sys.executable, "-m", "auddash", *words, "--threads", "1"])
+    process = subprocess.Popen([sys.executable, "-m", "auddash", *words, "--threads", "2"])
+    resource.prlimit(process.pid, resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
     while process.poll() is None:
         peak = max(peak, held_gigabytes(process.pid))
         time.sleep(0.02)
@@ -61,32 +63,12 @@ def features(arguments: argparse.Namespace) -> None:
     shutil.rmtree(arguments.folder / "features")
 
 
-def pipeline(arguments: argparse.Namespace, model: str, *options: object) -> None:
+def pipeline(arguments: argparse.Namespace, model: str) -> None:
     run = arguments.folder / model
-    command("train", arguments.large, "-o", run, "--model", model, *options)
+    command("train", arguments.large, "-o", run, "--model", model)
     command("nmi", run)
-    command("abx", run, "--items", item_file(arguments.large, arguments.folder))
+    command("abx", run)
     command("export", run, "-o", arguments.folder / f"{model}-ctm", "--format", "ctm")
-
-
-def default_prior(arguments: argparse.Namespace) -> None:
-    """The DPGMM then gives units to the copies of single frames, thousands of them."""
-    command("train", arguments.large, "-o", arguments.folder / "default", "--iterations", 100)
-
-
-def item_file(corpus: Path, folder: Path) -> Path:
-    from engine.corpus.opening import open_corpus
-    from engine.evaluation.items import items_from_alignment
-
-    items = items_from_alignment(open_corpus(Source(str(corpus))))
-    with (folder / "some.item").open("w", encoding="utf-8") as file:
-        print("#file onset offset #phone prev-phone next-phone speaker", file=file)
-        for row in np.flatnonzero(items.utterance % ABX_STRIDE == 0):
-            own, phone = items.utterances[items.utterance[row]], items.phones[items.phone[row]]
-            context = items.contexts[items.context[row]].split(" _ ")
-            times = items.onset[row], items.offset[row]
-            print(own.id, *times, phone, *context, own.speaker, file=file)
-    return folder / "some.item"
 
 
 def frames_of(corpus: Path) -> Features:
@@ -193,9 +175,8 @@ def opening(arguments: argparse.Namespace) -> None:
 
 SECTIONS: dict[str, Callable[[argparse.Namespace], None]] = {
     "features": features,
-    "default-prior": default_prior,
-    "dpgmm": lambda given: pipeline(given, "dpgmm", "--nu0", 500, "--iterations", 96),
-    "phoneloop": lambda given: pipeline(given, "phoneloop", "--iterations", 4),
+    "dpgmm": lambda given: pipeline(given, "dpgmm"),
+    "phoneloop": lambda given: pipeline(given, "phoneloop"),
     "per-frame": per_frame,
     "opening": opening,
 }
