@@ -56,12 +56,12 @@ class Corpus:
         features = self._speech.features
         return features.frames[features.rows(self._index(utterance_id))].copy()
 
-    def abx(self, *, items: AnyPath | None = None, **settings: str) -> dict[str, Any]:
+    def abx(self, *, items: AnyPath | None = None, **settings: Any) -> dict[str, Any]:
         """Return the ABX errors of the features themselves. The options are those of `Run.abx`."""
         return self._abx(None, items, settings)
 
     def _abx(
-        self, snapshot: Snapshot | None, items: AnyPath | None, chosen: Mapping[str, str]
+        self, snapshot: Snapshot | None, items: AnyPath | None, chosen: Mapping[str, Any]
     ) -> dict[str, Any]:
         speech, settings = self._speech, AbxSettings().changed(**chosen)
         test = AbxTest(speech, snapshot, make_items(speech, settings, text_of(items)), settings)

@@ -138,11 +138,11 @@ class Run:
         scores = score_units(self.corpus._speech, self._held.snapshot, convention=convention)
         return self.corpus._with_notes(scores.to_dict()) | {"iteration": self.iteration}
 
-    def abx(self, *, items: AnyPath | None = None, **settings: str) -> dict[str, Any]:
+    def abx(self, *, items: AnyPath | None = None, **settings: Any) -> dict[str, Any]:
         """Return the posteriorgrams' ABX errors, as `auddash abx --json` prints them.
 
         `items` is an item file; without one, items come from the alignment. The settings are
-        `item_kind`, `context`, `distance` and `convention`.
+        `item_kind`, `most_items`, `context`, `distance` and `convention`.
         """
         return self.corpus._abx(self._held.snapshot, items, settings)
 

@@ -10,6 +10,7 @@ from auddash.views.score_tables import ScoreTables
 from auddash.views.scores import ScoreButton
 from auddash.views.view import View
 
+_CHOICES = ("item_kind", "context", "distance", "convention")
 _SECTIONS: dict[str, type[View]] = {
     "Scores": ScoreTables,
     "Units and phones": UnitMatrices,
@@ -28,7 +29,7 @@ class EvaluatePage(View):
         self._menu.param.watch(lambda _: self.refresh(), "value")
         button = ScoreButton(tab)
         button.status.pane.margin = (0, 16, 0, 0)
-        self._choices = {name: self._choice(name) for name in tab.evaluation.settings.to_dict()}
+        self._choices = {name: self._choice(name) for name in _CHOICES}
         top = theme.bar(self._menu, button.status.pane, *self._choices.values(), self.add(button))
         self.layout = theme.column(
             theme.card(top, grow=None, sizing_mode="stretch_width"), self._body
@@ -37,8 +38,8 @@ class EvaluatePage(View):
     def refresh(self) -> None:
         super().refresh()
         if self.is_new("settings", values := self.tab.evaluation.settings.to_dict()):
-            for setting, value in values.items():  # as when another tab sets one
-                self._choices[setting].value = value
+            for setting, choice in self._choices.items():  # as when another tab sets one
+                choice.value = values[setting]
         name = self._menu.value
         if name not in self._sections:
             self._sections[name] = _SECTIONS[name](self.tab)

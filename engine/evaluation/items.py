@@ -51,18 +51,23 @@ class Items:
         return len(self.utterance)
 
 
-def items_from_alignment(corpus: Corpus, *, kind: ItemKind = "triphone") -> Items:
+def items_from_alignment(
+    corpus: Corpus, *, kind: ItemKind = "triphone", most: float = math.inf
+) -> Items:
     """Make an item of each phone that lies between two others, none of them silence or noise.
 
-    A triphone item spans all three phones, and a phone item the middle one.
+    A triphone item spans all three phones, and a phone item the middle one. Utterances are drawn in
+    a fixed random order, until all are in or they have given more than `most` items.
     """
     check_choice("the kind of item", kind, ItemKind)
-    reach, aligned = int(kind == "triphone"), 0
+    aligned = [i for i, each in enumerate(corpus.utterances) if each.id in corpus.phones]
+    if not aligned:
+        raise InputError(f"{corpus.name}: ABX needs a phone alignment or an item file")
+    waiting, reach = np.random.default_rng(0).permutation(aligned).tolist(), int(kind == "triphone")
     rows: list[_Row] = []
-    for index, utterance in enumerate(corpus.utterances):
-        if (tier := corpus.phones.get(utterance.id)) is None:
-            continue
-        aligned += 1
+    while waiting and len(rows) <= most:
+        utterance = corpus.utterances[index := waiting.pop()]
+        tier = corpus.phones[utterance.id]
         labels, starts, ends = tier.labels, tier.starts.tolist(), tier.ends.tolist()
         rows += [
             (
@@ -77,14 +82,18 @@ def items_from_alignment(corpus: Corpus, *, kind: ItemKind = "triphone") -> Item
             if NOT_SPEECH.isdisjoint(labels[i - 1 : i + 2])
             and max(starts[i] - ends[i - 1], starts[i + 1] - ends[i]) <= _LONGEST_GAP
         ]
-    if not aligned:
-        raise InputError(f"{corpus.name}: ABX needs a phone alignment or an item file")
-    note = (
-        f"{counted(len(rows), f'{kind} item')} came from the alignment, which covers {aligned:,} "
-        f"of {counted(len(corpus.utterances), 'utterance')}. Phones next to a gap, an edge, "
-        f"{SILENCE} or noise make no item."
-    )
-    return _table(f"the alignment of {corpus.name}", rows, corpus, [note])
+    rows.sort(key=itemgetter(0))
+    notes = [
+        f"{counted(len(rows), f'{kind} item')} came from the alignment, which covers "
+        f"{len(aligned):,} of {counted(len(corpus.utterances), 'utterance')}. Phones next to a "
+        f"gap, an edge, {SILENCE} or noise make no item."
+    ]
+    if waiting:
+        notes.append(
+            f"They are those of a fixed random sample of {len(aligned) - len(waiting):,} of these "
+            "utterances. Raise --most-items to score more."
+        )
+    return _table(f"the alignment of {corpus.name}", rows, corpus, notes)
 
 
 def read_items(path: str | Path, corpus: Corpus) -> Items:

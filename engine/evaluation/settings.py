@@ -16,6 +16,13 @@ class AbxSettings(Settings):
         label="Items",
         doc="What an item from the alignment spans: a phone and its neighbours, or it alone.",
     )
+    most_items = param.Integer(
+        100_000,
+        bounds=(100, 10**9),
+        label="Most items",
+        doc="An alignment with more is scored on a fixed sample of its utterances, since time "
+        "grows with the square of the items. An item file is always scored whole.",
+    )
     context: Any = param.Selector(
         objects=list(get_args(Context)),
         label="Context",

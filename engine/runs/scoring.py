@@ -89,7 +89,7 @@ def make_items(speech: Speech, settings: AbxSettings, item_file: str | None = No
     """Return the items of a file or, without one, of the corpus's alignment."""
     if item_file:
         return read_items(item_file, speech.corpus)
-    return items_from_alignment(speech.corpus, kind=settings.item_kind)
+    return items_from_alignment(speech.corpus, kind=settings.item_kind, most=settings.most_items)
 
 
 def baseline(speech: Speech, name: str, *, progress: Progress = quiet) -> Speech:

@@ -39,6 +39,17 @@ def test_silence_noise_gaps_and_edges_make_no_items():
     assert "covers 2 of 3 utterances" in phones.notes[0]
 
 
+def test_a_large_alignment_gives_the_items_of_a_fixed_sample_of_whole_utterances(demo):
+    every = items_from_alignment(demo.corpus)
+    assert table(items_from_alignment(demo.corpus, most=len(every))) == table(every)
+    some, again = (items_from_alignment(demo.corpus, most=1000) for _ in range(2))
+    assert table(some) == table(again) == [e for e in table(every) if e[0] in some.utterance]
+    assert 1000 < len(some) < 1200
+    assert some.speakers == every.speakers
+    assert "sample" in some.notes[1]
+    assert len(every.notes) == 1
+
+
 def test_a_corpus_without_an_alignment_says_what_it_needs():
     with pytest.raises(InputError, match="needs a phone alignment or an item file"):
         items_from_alignment(CORPUS)
