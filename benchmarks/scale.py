@@ -3,7 +3,7 @@
     python -m benchmarks.scale LARGE SMALL FOLDER [--only SECTION ...]
 
 LARGE is what `large_corpus.py` made of SMALL. Runs and exports go to FOLDER. Each command runs
-under a cap of 2 GB on its private memory (RLIMIT_DATA), and its peak of RssAnon + RssShmem is shown.
+under a cap of 2 GB on private memory (RLIMIT_DATA), and its peak of RssAnon + RssShmem is shown.
 Both leave out the file cache, and need Linux.
 """
 
