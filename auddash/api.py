@@ -8,6 +8,7 @@ from typing import Any
 from auddash.facades.corpus import AnyPath, Corpora, Corpus, path_of, text_of
 from auddash.facades.corpus import source_of as _source_of
 from auddash.facades.run import Callback, Run
+from engine.cluster.errors import ClusterError
 from engine.corpus.corpus import Source, SpeakerRule
 from engine.errors import InputError
 from engine.features.settings import FrontEndSettings
@@ -83,7 +84,16 @@ def train(
         recipe=recipe,
         prior_from=prior._stored() if prior else None,
     )
-    return Run(training).train(iterations=iterations, callback=callback, heldout=heldout)
+    run = Run(training)
+    try:
+        return run.train(iterations=iterations, callback=callback, heldout=heldout)
+    except (ClusterError, KeyboardInterrupt) as error:
+        if run.iteration:  # the caller has no other hold of it
+            error.add_note(
+                f"Iteration {run.iteration} is saved. To go on: "
+                f"auddash.load({str(run._on_disk())!r}).train()"
+            )
+        raise
 
 
 def _front_end_of(corpora: Corpora) -> dict[str, Any]:

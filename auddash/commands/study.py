@@ -64,7 +64,7 @@ def study(
             results = queue.run(progress, announce)
         except KeyboardInterrupt:
             if queue.results:
-                console.say(f"{queue.results.finished} points are kept; the same command goes on")
+                console.say(queue.kept)
             raise
     saved = [("Saved in", str(queue.folder)), ("Files", ", ".join(f.name for f in queue.files))]
     tables = [table.text() for table in results.tables]

@@ -49,9 +49,13 @@ class Cluster:
             raise
         return cls(link)
 
-    def close(self) -> None:
-        """Let the workers drop their shards, and disconnect."""
+    def release(self) -> None:
+        """Let the workers drop their shards. Any that are wanted again are sent again."""
         self._holdings.clear()
+
+    def close(self) -> None:
+        """Release the shards, and disconnect."""
+        self.release()
         self.link.close()
 
     def sweep(
@@ -61,7 +65,7 @@ class Cluster:
         jobs: Sequence[tuple[Any, Any]],
         shared: tuple[Any, ...],
     ) -> tuple[dict[int, Any], list[Branch]]:
-        """Give each worker a run of neighbouring shards: the same run, while the workers stay."""
+        """Give each worker some neighbouring shards: the same ones, while the workers stay."""
         holdings = self._holdings.setdefault(shards, Holdings())
         common = wire.dumps(steps.sweep_held), wire.dumps((step, shared))
         own: dict[int, Any] = {}

@@ -16,5 +16,5 @@ def _engine_digest() -> str:
 IDENTITY = {
     "auddash code": _engine_digest(),
     "Python": "{}.{}".format(*sys.version_info),
-    **{library: version(library) for library in ("numba", "numpy")},
+    **{library: version(library) for library in ("numba", "numpy", "scipy", "soundfile", "soxr")},
 }

@@ -145,12 +145,15 @@ class Link:
         names: Sequence[Hashable],
         load: Callable[[Any], Any],
     ) -> wire.Bytes:
+        for gone in holdings.futures.keys() - self._direct.keys():
+            del holdings.futures[gone]  # a worker that retires hands its data to the others
         try:
             direct = self._direct.get(worker, False)
             send = partial(self._client.scatter, workers=[worker], direct=direct, hash=False)
             async with holdings.locks[worker]:
                 held = await self._supply(holdings.futures[worker], names, load, send)
-            (work,) = await send([partial(steps.perform, threads, call)])
+            is_here = worker.startswith("inproc:")  # and so shares this process's pool of threads
+            (work,) = await send([partial(steps.perform, None if is_here else threads, call)])
             self.traffic["sent"] += sum(map(len, call))
             # The scheduler reads tasks, and this one holds nothing of auddash.
             task = self._client.submit(operator.call, work, *held, workers=[worker], pure=False)
@@ -202,7 +205,8 @@ class Link:
 def _connect(address: object) -> Client:
     if not isinstance(address, str) or not address.strip():
         raise InputError("the scheduler must be an address, such as tcp://HOST:8786, or a Client")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures get one line of ours
+    for logger in ("distributed", "distributed.client"):  # failures get one line of ours
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         return Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError as error:

@@ -53,6 +53,12 @@ def cluster() -> "Cluster | None":
     return None if steps.is_kept_here() else _cluster
 
 
+def release() -> None:
+    """Free the memory in which a cluster's workers hold shards, as when training ends."""
+    if _cluster:
+        _cluster.release()
+
+
 class Shards(Generic[Name]):
     """Data that is passed over again and again. On a cluster, each shard stays on its worker."""
 

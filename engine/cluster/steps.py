@@ -57,16 +57,16 @@ def run_one(job: Any, common: tuple[Step, tuple[Any, ...]]) -> Any:
     return workers.run(lambda own: step(own, *shared), [job])[0]
 
 
-def perform(threads: int, calls: Sequence[Any], *held: Any) -> Any:
+def perform(threads: int | None, calls: Sequence[Any], *held: Any) -> Any:
     """Make a call on a worker. Its failure is returned, so as not to look like the cluster's."""
-    from engine.cluster import wire
+    from engine.cluster import wire  # which loads NumPy
 
-    if workers.thread_count() != threads:
+    if threads and workers.thread_count() != threads:
         workers.set_threads(threads)
     try:
         function, *arguments = map(wire.loads, calls)
         with here():
-            return wire.dumps((function(*arguments, *held), None))
+            return wire.dumps((function(*arguments, *map(wire.unwrapped, held)), None))
     except Exception as error:
         error.add_note(f"On a worker:\n{traceback.format_exc()}")
         return wire.dumps((None, error))

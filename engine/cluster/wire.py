@@ -46,3 +46,8 @@ class Wrapped:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return loads, (self.data,)
+
+
+def unwrapped(held: Any) -> Any:
+    """Return a value that was `Wrapped`. It still is on a worker in this very process."""
+    return loads(held.data) if isinstance(held, Wrapped) else held

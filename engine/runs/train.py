@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from engine.cluster import shards
 from engine.cluster.errors import ClusterError
 from engine.errors import InputError
 from engine.models.registry import IMPORTED
@@ -21,13 +22,15 @@ def steps(training: Training, iterations: int | None) -> Iterator[TraceRow]:
 
     Ctrl-C waits for the iteration to end.
     """
-    check_can_reach(training, iterations)
-    while not training.is_done(iterations):
-        with _interrupts_held() as interrupted:
-            training.step()
-        if interrupted.is_set():
-            raise KeyboardInterrupt
-        yield training.trace[-1]
+    try:
+        while not training.is_done(iterations):
+            with _interrupts_held() as interrupted:
+                training.step()
+            if interrupted.is_set():
+                raise KeyboardInterrupt
+            yield training.trace[-1]
+    finally:
+        shards.release()
 
 
 def train(

@@ -6,7 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 
+from engine.cluster.errors import ClusterError
 from engine.errors import InputError
+from engine.evaluation.wording import counted
 from engine.progress import Progress, quiet
 from engine.runs.export import csv_text
 from engine.runs.folders import write_whole
@@ -42,6 +44,12 @@ class Study:
         """How much longer it expects to take, in words."""
         return in_words(self._forecast.seconds) if self._forecast else "an unknown time"
 
+    @property
+    def kept(self) -> str:
+        """What to say if it is cut short."""
+        points = counted(self.results.finished if self.results else 0, "finished point")
+        return f"The study keeps its {points}, and goes on when it is started again"
+
     def run(
         self, progress: Progress = quiet, planned: Callable[[Results], object] = lambda _: None
     ) -> Results:
@@ -71,6 +79,8 @@ class Study:
                     if point != waiting[-1] and time.monotonic() > self._next_drawing:
                         with suppress(PermissionError):  # Windows, while a spreadsheet has one open
                             self._save(folder)
+            except ClusterError as error:
+                raise ClusterError(f"{error}. {self.kept}") from error
             finally:
                 if found:
                     self._save(folder)

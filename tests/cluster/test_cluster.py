@@ -1,17 +1,23 @@
 """Work on a real cluster gives the bits that threads give, whatever befalls it."""
 
+import itertools
 import json
+import logging
 import os
 import socket
 import sys
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
+from distributed import Client
+from distributed.comm import inproc
 
 import auddash as api
 from auddash.state.cluster import Connection, Standing
-from engine.cluster import dispatch, link, shards
+from engine import workers
+from engine.cluster import dispatch, link, shards, steps
 from engine.cluster.errors import ClusterError
 from engine.errors import InputError
 from engine.evaluation.settings import AbxSettings
@@ -56,6 +62,7 @@ def traffic():
         ("phoneloop", 4, "fitting"),
         ("bigram", 6, "bigram"),
         ("dphmm", 4, "search"),
+        ("contrast", 35, "units"),
     ],
 )
 def test_every_model_trains_to_the_same_bits(cluster, kind, iterations, last_phase):
@@ -71,6 +78,87 @@ def test_every_model_trains_to_the_same_bits(cluster, kind, iterations, last_pha
     found.step()
     assert traffic()["held"] == held > features.frames.nbytes * 0.9  # the frames have stayed
     assert traffic()["received"] > received
+
+
+def test_nothing_stays_on_the_workers_after_a_run(cluster):
+    def held():
+        return sum(map(len, cluster.client.has_what().values()))
+
+    api.set_scheduler(cluster.client)
+    counts = []
+    run = api.train("demo", model="kmeans", iterations=2, callback=lambda _: counts.append(held()))
+    until(lambda: not held(), seconds=10)
+    assert min(counts) > 2 and run.train(iterations=3).iteration == 3
+
+
+def test_workers_may_be_threads_of_this_process(tmp_path, monkeypatch):
+    features, threads = blobs(4, 4, 20_000)[0], workers.thread_count()
+    expected = stepped("kmeans", features, 1)
+    monkeypatch.setattr(inproc.global_manager, "_ip", "127.0.0.1")
+    private = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    own = {"n_workers": 1, "threads_per_worker": threads + 1, "local_directory": str(tmp_path)}
+    own |= {"scheduler_kwargs": private, "worker_dashboard_address": "127.0.0.1:0"}
+    with Client(processes=False, set_as_default=False, dashboard=False, **own) as client:
+        api.set_scheduler(client)
+        assert same_state(stepped("kmeans", features, 1).state(), expected.state())
+        assert traffic()["held"] and workers.thread_count() == threads
+        api.set_scheduler(None)
+
+
+@pytest.fixture
+def lose_after(cluster, monkeypatch):
+    """Set a cluster that is lost for a sweep whenever so many more are done. It uses threads."""
+
+    def set_(sweeps):
+        count = itertools.count(1)
+
+        def sweep(_, held, step, jobs, shared):
+            if next(count) % (sweeps + 1) == 0:
+                raise ClusterError("the Dask scheduler was lost")
+            numbered = [(number, job) for number, (_, job) in enumerate(jobs)]
+            return steps.sweep(step, shared, numbered, lambda i: held.load(jobs[i][0]))
+
+        monkeypatch.setattr(dispatch.Cluster, "sweep", sweep)
+        api.set_scheduler(cluster.client)
+
+    return set_
+
+
+@pytest.mark.parametrize(
+    ("kind", "iterations", "sweeps"),
+    [
+        *[("dpgmm", 40, 1), ("gmm", 20, 1), ("kmeans", 2, 3), ("contrast", 31, 0)],
+        *[("phoneloop", 2, 0), ("bigram", 2, 0), ("dphmm", 2, 0)],
+    ],
+)
+def test_every_model_goes_back_to_its_last_whole_iteration(
+    demo, lose_after, kind, iterations, sweeps
+):
+    speech = replace(demo, features=planted(utterances=100)[0])
+    settings = MODELS[kind].settings().changed(**{"units": 8} if kind != "dpgmm" else {})
+    plain, troubled, losses = Training(speech, kind, settings), Training(speech, kind, settings), 0
+    lose_after(sweeps)
+    for _ in range(iterations):
+        try:
+            troubled.step()
+        except ClusterError:
+            losses += 1
+        with steps.here():
+            plain.step()
+            if len(troubled.trace) < len(plain.trace):
+                troubled.step()
+    assert losses and same_state(troubled.model.state(), plain.model.state())
+
+
+def test_python_keeps_a_run_whose_cluster_is_lost(lose_after):
+    lose_after(2)
+    with pytest.raises(ClusterError) as lost:
+        api.train("demo", model="phoneloop", units=8)
+    saved, _, code = lost.value.__notes__[0].partition(" To go on: ")
+    api.set_scheduler(None)
+    run = eval(code.removesuffix(".train()"), {"auddash": api}).train(iterations=3)
+    plain = api.train("demo", model="phoneloop", units=8, iterations=3)
+    assert saved == "Iteration 2 is saved." and run.trace[-1]["loglik"] == plain.trace[-1]["loglik"]
 
 
 def test_a_worker_that_dies_and_one_that_joins_change_nothing(cluster, monkeypatch, tmp_path):
@@ -142,10 +230,19 @@ def test_abx_is_the_same(cluster, demo, kind):
     assert found.notes == expected.notes and traffic()["received"]
 
 
-def test_a_study_is_the_same(cluster, tmp_path, monkeypatch):
+def test_a_study_is_the_same_though_its_scheduler_was_lost(cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(bench, "MOST_ITERATIONS", 8)
     corpus = made_up(tmp_path / "corpus", utterances=16)
     expected = api.study("features", corpus, tmp_path / "threads")
+    with Client(cluster.address, set_as_default=False) as client:
+        api.set_scheduler(client)
+        with pytest.raises(ClusterError, match=r"was lost\. The study keeps its 1 finished point,"):
+            api.study(
+                "features",
+                corpus,
+                tmp_path / "workers",
+                callback=lambda so_far: so_far["finished"] and client.close(),
+            )
     api.set_scheduler(cluster.client)
     assert api.study("features", corpus, tmp_path / "workers")["rows"] == expected["rows"]
     assert not expected["failed"] and traffic()["held"] > 16 * 160 * 3 * 4
@@ -179,7 +276,8 @@ def test_mistakes_are_one_line(auddash, monkeypatch):
     assert "pip install 'auddash[cluster]'" in fails(address)
 
 
-def test_a_run_outlives_its_scheduler(auddash, demo, tmp_path, monkeypatch):
+def test_a_run_outlives_its_scheduler(auddash, demo, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
     corpus, run, plain = feature_folder(tmp_path / "corpus"), tmp_path / "run", tmp_path / "plain"
     auddash("train", corpus, "-o", plain, "--iterations", 14)
     monkeypatch.setattr(link, "CONNECT_SECONDS", 1)
@@ -203,6 +301,7 @@ def test_a_run_outlives_its_scheduler(auddash, demo, tmp_path, monkeypatch):
     assert f"scheduler was lost. Iteration {saved} is saved" in error and 0 < saved < 14
     auddash("train", corpus, "-o", run, "--resume", "--iterations", 14)
     assert chain(run) == chain(plain)
+    assert not [each for each in caplog.records if each.name == "distributed.client"]
 
 
 def test_the_runner_goes_on_with_its_chain_on_threads(cluster, demo, monkeypatch):
