@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Locator, Page, sync_playwright
 
+from tests.app import driving
 from tests.app.driving import Dashboard, serving
 
 _CLOCKS = """
@@ -38,7 +39,7 @@ window.watch = (element, read) => {
   look()
 }
 """
-_PICTURE = "(canvas) => canvas.stage.lanes.map((lane) => lane.name) + canvas.stage.view"
+_UTTERANCE = "(canvas) => canvas.getRootNode().querySelector('input').value"
 _MARKS = {
     "Corpus": ".utterances",
     "Discover": ".score-summary",
@@ -90,8 +91,6 @@ def measure(app: Dashboard, rounds: int) -> dict[str, list[float]]:
         place = app.place(lane, rng.uniform(0.9 * start + 0.1 * end, 0.1 * start + 0.9 * end))
         return lambda: page.mouse.click(*place)
 
-    app.go("Listen")
-    app.reads("panels", r"Iteration \d+( Update)?$")
     lanes, grid = page.locator("canvas.lanes:visible"), page.locator(".unit .examples")
     page.locator(".card").nth(1).click()
     page.locator(".example").first.wait_for()
@@ -100,7 +99,7 @@ def measure(app: Dashboard, rounds: int) -> dict[str, list[float]]:
         timer.change("Change unit", click(".card:not(.chosen)", 40), grid, read)
         timer.times["Sound: a card"].append(page.evaluate("window.sounded - window.acted"))
         timer.sound("Sound: an example", click(".example", page.locator(".example").count()))
-        timer.change("Change utterance", lambda: page.keyboard.press("n"), lanes, _PICTURE)
+        timer.change("Change utterance", lambda: page.keyboard.press("n"), lanes, _UTTERANCE)
         timer.sound("Sound: a segment in the utterance", somewhere("units"))
     app.press("Map")
     canvas = page.locator("canvas.map")
@@ -145,8 +144,10 @@ def main() -> None:
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.add_init_script(_CLOCKS)
             page.goto(server.url)
-            app = Dashboard(page, server)
+            driving.PATIENCE, app = 600, Dashboard(page, server)  # to index a large corpus
             app.slide("pace", "End")
+            app.go("Listen")
+            app.reads("panels", r"Iteration \d+$")
             app.press("Run")
             first = app.iteration()
             times = measure(app, arguments.rounds)

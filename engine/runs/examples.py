@@ -22,6 +22,7 @@ EXAMPLES = 12
 _CANDIDATES = 120  # segments to choose among
 _LEAST_FRAMES = 30_000  # looked through at least, so that every speaker has a turn
 _MOST_FRAMES = 300_000  # looked through, if a few have been found by then
+_MOST_UNITS = 300  # with more, so many fewer frames are
 _PIECE_FRAMES = 1000
 _ELSEWHERE = -2  # the id of no unit
 _SHORTEST_SECONDS = 0.025  # a shorter segment is heard as a click
@@ -84,12 +85,13 @@ def find_examples(
 
     found: dict[str, list[Stretch]] = defaultdict(list)
     frames = count = 0
+    most = _MOST_FRAMES * min(1, _MOST_UNITS / len(snapshot.unit_ids))
     for utterance, start, stop in _pieces(speech, among).tolist():
         stretches = find(utterance, slice(start, stop))
         found[utterances[utterance].speaker] += stretches
         frames, count = frames + stop - start, count + len(stretches)
         if (count >= _CANDIDATES and frames >= _LEAST_FRAMES) or (
-            count >= EXAMPLES and frames >= _MOST_FRAMES
+            count >= EXAMPLES and frames >= most
         ):
             break
     longest = [sorted(own, key=lambda each: -each.seconds) for own in found.values()]
