@@ -43,7 +43,7 @@ class Dial:
 
 @dataclass(frozen=True)
 class Segments:
-    """Runs of consecutive frames with one unit, in time order."""
+    """Stretches of frames with one unit, in time order."""
 
     starts: Ints
     stops: Ints
@@ -51,7 +51,7 @@ class Segments:
 
     @classmethod
     def of(cls, labels: Ints) -> Self:
-        """Find the runs in one utterance's labels."""
+        """Find those of one utterance's labels."""
         starts = np.flatnonzero(np.diff(labels, prepend=-1))
         return cls(starts, np.append(starts[1:], len(labels)), labels[starts])
 
@@ -133,7 +133,7 @@ class Snapshot(ABC):
 class Model(ABC):
     """A model in training. One thread drives it; the others read its snapshots."""
 
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
     """What the user should know of how the features were used."""
     read_only = False
     """Whether it cannot train."""
@@ -151,13 +151,15 @@ class Model(ABC):
     def step(self) -> None:
         """Take one iteration."""
 
-    @abstractmethod
-    def configure(self, settings: ModelSettings) -> None:
-        """Use other settings from the next iteration on, or raise `InputError` and keep the old."""
+    def configure(self, settings: ModelSettings) -> None:  # noqa: B027
+        """Use other live settings from the next iteration, or raise `InputError` and keep the old.
+
+        Only a model that has live settings needs this, and `dials`.
+        """
 
     def inherit(self, source: Snapshot) -> None:
         """Before the first step, take another run's posterior as the prior."""
-        raise InputError("only the phone loop, the bigram model and the DP-HMM can take a prior")
+        raise InputError("this model takes no prior")
 
     def dials(self) -> dict[str, Dial]:
         """Return each live setting as it stands, with its range on this corpus."""

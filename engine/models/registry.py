@@ -5,55 +5,56 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from engine.errors import InputError
-from engine.models.bigram.settings import BigramSettings
-from engine.models.contrast.settings import ContrastSettings
-from engine.models.dpgmm.settings import DpgmmSettings
-from engine.models.dphmm.settings import DphmmSettings
-from engine.models.gmm.settings import GmmSettings
-from engine.models.phoneloop.settings import PhoneLoopSettings
-from engine.models.settings import FixedUnits, ModelSettings
 
 if TYPE_CHECKING:
     from engine.features.front_end import FrontEnd
     from engine.models.protocol import Model
+    from engine.models.settings import ModelSettings
 
 
 @dataclass(frozen=True)
 class Kind:
-    """One kind of model."""
+    """One kind of model. Its classes are named as `module:Class`, within `engine.models`."""
 
     label: str
-    settings: type[ModelSettings]
-    location: str
-    front_end_location: str = "engine.features.front_end:FrontEnd"
+    model_at: str
+    settings_at: str = "settings:ModelSettings"
     objective: str = "Log-likelihood"
     """What its `loglik` is."""
+    front_end_at: str | None = None
+    """Only for a kind whose frames are not the usual front end's."""
 
     @property
     def model(self) -> "type[Model]":
         """The model's class."""
-        return resolve_name(self.location)
+        return resolve_name(f"engine.models.{self.model_at}")
+
+    @property
+    def settings(self) -> "type[ModelSettings]":
+        """The class of its settings."""
+        return resolve_name(f"engine.models.{self.settings_at}")
 
     @property
     def front_end(self) -> "type[FrontEnd]":
         """The class of the stage that gives it frames."""
-        return resolve_name(self.front_end_location)
+        own = self.front_end_at and f"engine.models.{self.front_end_at}"
+        return resolve_name(own or "engine.features.front_end:FrontEnd")
 
 
 _BOUND = "Evidence lower bound"
 
 MODELS = {
-    "dpgmm": Kind("DPGMM", DpgmmSettings, "engine.models.dpgmm.sampler:Dpgmm"),
-    "gmm": Kind("Fixed GMM", GmmSettings, "engine.models.gmm.sampler:Gmm"),
-    "kmeans": Kind("k-means", FixedUnits, "engine.models.kmeans.model:Kmeans"),
+    "dpgmm": Kind("DPGMM", "dpgmm.sampler:Dpgmm", "dpgmm.settings:DpgmmSettings"),
+    "gmm": Kind("Fixed GMM", "gmm.sampler:Gmm", "gmm.settings:GmmSettings"),
+    "kmeans": Kind("k-means", "kmeans.model:Kmeans", "settings:FixedUnits"),
     "phoneloop": Kind(
-        "Phone loop", PhoneLoopSettings, "engine.models.phoneloop.model:PhoneLoop", objective=_BOUND
+        "Phone loop", "phoneloop.model:PhoneLoop", "phoneloop.settings:PhoneLoopSettings", _BOUND
     ),
     "bigram": Kind(
-        "Bigram loop", BigramSettings, "engine.models.bigram.model:BigramLoop", objective=_BOUND
+        "Bigram loop", "bigram.model:BigramLoop", "bigram.settings:BigramSettings", _BOUND
     ),
-    "dphmm": Kind("DP-HMM", DphmmSettings, "engine.models.dphmm.sampler:Dphmm"),
-    "contrast": Kind("Contrast", ContrastSettings, "engine.models.contrast.model:Contrast"),
+    "dphmm": Kind("DP-HMM", "dphmm.sampler:Dphmm", "dphmm.settings:DphmmSettings"),
+    "contrast": Kind("Contrast", "contrast.model:Contrast", "contrast.settings:ContrastSettings"),
 }
 DEFAULT_MODEL = "dpgmm"
 
@@ -68,17 +69,9 @@ def model_named(name: str) -> Kind:
 IMPORTED = "imported"
 KINDS = MODELS | {
     IMPORTED: Kind(
-        "Imported units",
-        ModelSettings,
-        "engine.models.imported.model:Imported",
-        "engine.models.imported.frames:ImportedFrames",
+        "Imported units", "imported.model:Imported", front_end_at="imported.frames:ImportedFrames"
     ),
-    "network": Kind("Phone recogniser", ModelSettings, "engine.models.network.model:Recogniser"),
-    "fusion": Kind(
-        "Fusion",
-        ModelSettings,
-        "engine.models.fusion.model:Fusion",
-        "engine.models.fusion.frames:FusedFrames",
-    ),
+    "network": Kind("Phone recogniser", "network.model:Recogniser"),
+    "fusion": Kind("Fusion", "fusion.model:Fusion", front_end_at="fusion.frames:FusedFrames"),
 }
 """Every kind of run: the models that train, and those that are read-only once made."""

@@ -14,6 +14,10 @@ class ModelSettings(Settings):
 
     live: ClassVar[tuple[str, ...]] = ()
     """The settings that may change while the model trains."""
+    of_prior: ClassVar[tuple[str, ...]] = ()
+    """Those that come with a prior from another run, and cannot be chosen."""
+    not_inherited: ClassVar[tuple[str, ...]] = ("seed",)
+    """Those whose defaults are not that run's."""
 
     seed = param.Integer(
         0,

@@ -1,6 +1,7 @@
 """A model in training on a corpus, and its trace."""
 
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from engine.progress import Progress, quiet
 from engine.runs.outcome import Outcome
 from engine.runs.speech import Speech
 from engine.runs.trace import TraceRow
+
+_MOST_TOY_ITERATIONS = 200
 
 
 class Training:
@@ -105,9 +108,7 @@ class Training:
     def summary(self) -> dict[str, Any]:
         """Return where training stands, ready for JSON."""
         status, scored = self.snapshot.status, {row.heldout_loglik is None for row in self.trace}
-        gaps = ["Some iterations have no held-out score: give --heldout each time."] * (
-            len(scored) > 1
-        )
+        gaps = ["Some iterations were taken without a held-out corpus."] if len(scored) > 1 else []
         return {
             "iterations": status.iteration,
             "settled": status.settled,
@@ -123,8 +124,10 @@ def compile_kernels(kind: str) -> None:
     """Compile all of a model's kernels, or load them from the cache, by training it on a toy."""
     frames = np.random.default_rng(0).standard_normal((120, 2), np.float32)
     toy = Features(frames, np.array([0, len(frames)]), np.ones(len(frames), bool), 100.0)
-    with steps.here():
+    with steps.here(), suppress(InputError):  # a model may need more speech than this
         model = MODELS[kind].model(toy, MODELS[kind].settings())
-        while not model.snapshot().status.settled:
+        for _ in range(_MOST_TOY_ITERATIONS):
+            if model.snapshot().status.settled:
+                break
             model.step()
-    model.snapshot().posteriorgram(toy, toy.rows(0))
+        model.snapshot().posteriorgram(toy, toy.rows(0))

@@ -27,8 +27,6 @@ _SEEDING_FRAMES_PER_UNIT = 200
 class Kmeans(Model):
     """Clusters the features as they are: no whitening, and no PCA."""
 
-    notes = ()
-
     def __init__(self, features: Features, settings: ModelSettings) -> None:
         assert isinstance(settings, FixedUnits)
         frames, speech, rows = features.frames, features.speech, np.flatnonzero(features.speech)
@@ -65,9 +63,6 @@ class Kmeans(Model):
         jobs = [(bounds, None) for bounds in self._bounds]
         _, (shifts, counts, error) = self._shards.sweep(assign, jobs, means)
         return (means + shifts / np.maximum(counts, 1)[:, None]).astype(np.float32), counts, error
-
-    def configure(self, settings: ModelSettings) -> None:
-        """Do nothing: k-means has no live settings."""
 
     def snapshot(self) -> Snapshot:
         loglik = self.centres.log_densities(self.sample).mean()

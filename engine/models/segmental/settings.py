@@ -11,6 +11,8 @@ class SegmentalSettings(ModelSettings):
     """The shape of the units' HMMs, and how much frames, cues and another run weigh."""
 
     live: ClassVar[tuple[str, ...]] = ("acoustic_scale", "duration", "cues", "strength")
+    of_prior = "units", "gaussians", "shortest", "centre"
+    not_inherited = "seed", "strength"
 
     units = param.Integer(
         100, bounds=(2, 1000), label="Units", doc="The most units to find, silence included."
