@@ -10,10 +10,10 @@ from engine import workers
 from engine.arrays import Floats, Ints, State
 from engine.features.features import Features
 from engine.features.states import nested, part
-from engine.models.contrast.lessons import Lessons, untrained
 from engine.models.contrast.matching import Windows, window_rows
 from engine.models.contrast.settings import ContrastSettings
 from engine.models.contrast.snapshot import ContrastSnapshot, Views
+from engine.models.contrast.teaching import Course, untrained
 from engine.models.gmm.sampler import Gmm
 from engine.models.gmm.settings import GmmSettings
 from engine.models.keys import Key
@@ -136,16 +136,13 @@ class Contrast(Model):
         network = self.views.network or untrained(centring, self._rng("network"))
         if span.start == 0:
             self.averages = np.zeros((2, len(network.parameters)), np.float32)
-        lessons = Lessons(centring, self.features, self.pairs, batches)
+        course = Course(centring, self.features, self.pairs, batches)
         rng = partial(self._rng, "batch")
-        network, self.averages = lessons.teach(network, self.averages, span, rng)
+        network, self.averages = course.teach(network, self.averages, span, rng)
         self.views = replace(self.views, network=network)
 
     def _rng(self, purpose: str, job: int = 0) -> np.random.Generator:
         return Key(self.settings.seed, self.iteration).rng(purpose, job)
-
-    def configure(self, settings: ModelSettings) -> None:
-        """Do nothing: it has no live settings."""
 
     def snapshot(self) -> Snapshot:
         chain, last = self.chain, self._is_last_chain

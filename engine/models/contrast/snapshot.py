@@ -9,8 +9,8 @@ import numpy as np
 from engine.arrays import Floats, Ints, Rows, State
 from engine.features.features import Features
 from engine.features.states import nested, part
-from engine.models.contrast.lessons import inputs_at
 from engine.models.contrast.soft_units import SoftUnits
+from engine.models.contrast.teaching import inputs_at
 from engine.models.framewise import FramewiseSnapshot
 from engine.models.mixture.density import Mixture
 from engine.models.transforms.centring import Centring

@@ -32,8 +32,8 @@ def untrained(centring: Centring, rng: np.random.Generator) -> Network:
 
 
 @dataclass(frozen=True)
-class Lessons:
-    """A course of `batches` batches, over which the learning rate rises briefly and falls to 0."""
+class Course:
+    """So many batches, over which the learning rate rises briefly and falls to 0."""
 
     centring: Centring
     features: Features
