@@ -3,6 +3,7 @@
 import json
 import secrets
 import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -14,9 +15,14 @@ import numpy as np
 from engine.arrays import State
 from engine.errors import InputError
 from engine.runs.export import Table, csv_text
-from engine.runs.folders import LEFTOVER, RUN_FILE, write_whole
+from engine.runs.folders import LEFTOVER, RUN_FILE, patiently, write_whole
 
 FORMAT = 2
+
+_DAMAGE = (
+    *(LookupError, TypeError, ValueError, AttributeError, EOFError, FileNotFoundError),
+    *(zipfile.BadZipFile, zlib.error, NotImplementedError),  # the last for a zip's unknown flags
+)
 
 
 def write(
@@ -39,14 +45,14 @@ def write(
 def latest_checkpoint(folder: Path) -> str | None:
     """Return the name of the checkpoint that the run now stands at, if it can be read."""
     with suppress(OSError, ValueError, LookupError, TypeError):
-        return json.loads((folder / RUN_FILE).read_bytes())["checkpoint"]
+        return _description(folder)["checkpoint"]
     return None
 
 
 def read(folder: Path) -> tuple[dict[str, Any], Mapping[str, State]]:
     """Return a run's description and its groups of arrays, of which any that it lacks is empty."""
     while True:
-        description = json.loads((folder / RUN_FILE).read_bytes())
+        description = _description(folder)
         if description["format"] > FORMAT:
             raise InputError(f"{folder}: was written by a newer auddash; upgrade to open it")
         groups: dict[str, State] = defaultdict(dict)
@@ -56,20 +62,23 @@ def read(folder: Path) -> tuple[dict[str, Any], Mapping[str, State]]:
                     group, _, name = key.partition(".")
                     groups[group][name] = array
             return description, groups
-        except FileNotFoundError:
+        except (FileNotFoundError, PermissionError):  # the second on Windows, as it is deleted
             if latest_checkpoint(folder) == description["checkpoint"]:  # no writer has moved on
                 raise
+
+
+def _description(folder: Path) -> Any:
+    return json.loads(patiently((folder / RUN_FILE).read_bytes))
 
 
 @contextmanager
 def reading(folder: Path) -> Iterator[None]:
     """Turn what a damaged file makes its readers raise into an `InputError`."""
-    damage = LookupError, TypeError, ValueError, EOFError, FileNotFoundError, zipfile.BadZipFile
     try:
         yield
     except InputError:
         raise
-    except damage as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{folder}: the run is damaged ({type(error).__name__}: {error})"
         ) from error

@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
 from engine.errors import InputError
@@ -29,15 +29,25 @@ LEFTOVER = re.compile(
 """What an earlier save leaves, or one that was killed."""
 
 
+_PATIENT_TRIES, _PATIENT_SECONDS = 20, 0.02
+
+Result = TypeVar("Result")
+
+
 def is_run(folder: Path) -> bool:
     """Return whether the folder holds a run, and not a corpus."""
     return (folder / RUN_FILE).is_file()
 
 
+def contents(folder: Path) -> list[str]:
+    """Return the names in a folder, if there is one, but for a lock and what Finder leaves."""
+    names = [path.name for path in folder.iterdir()] if folder.is_dir() else []
+    return [name for name in names if name not in (LOCK_FILE, ".DS_Store")]
+
+
 def check_vacant(folder: Path) -> None:
     """Raise `InputError` unless results can go to the folder without replacing anything."""
-    names = [path.name for path in folder.iterdir()] if folder.is_dir() else []
-    if folder.is_file() or any(not LEFTOVER.fullmatch(name) for name in names if name != LOCK_FILE):
+    if folder.is_file() or not all(map(LEFTOVER.fullmatch, contents(folder))):
         raise InputError(f"{folder}: already holds something; name a new or empty folder")
 
 
@@ -80,6 +90,17 @@ def _numbered_folder(parent: Path, name: str) -> Path:
         count += 1
 
 
+def locked(folder: Path, if_taken: str) -> BaseFileLock:
+    """Make a folder if need be, and return its lock, for the caller to release."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK_FILE, timeout=0, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{folder}: {if_taken}") from None
+    return lock
+
+
 @contextmanager
 def claimed(folder: Path, *, new: bool) -> Iterator[None]:
     """Be the only writer of a run, new or old. A killed writer's claim lapses."""
@@ -88,12 +109,7 @@ def claimed(folder: Path, *, new: bool) -> Iterator[None]:
     else:
         check_is_run(folder)
     made = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / LOCK_FILE, timeout=0, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{folder}: is being written; pause or stop that training first") from None
+    lock = locked(folder, "is being written; pause or stop that training first")
     try:
         if new:
             check_vacant(folder)  # another may have come and gone meanwhile
@@ -113,6 +129,15 @@ def check_is_run(folder: Path) -> None:
         raise InputError(f"{folder}: is not a run, as it has no {RUN_FILE}; `train` makes one")
 
 
+def patiently(act: Callable[[], Result]) -> Result:
+    """Try again for a while. Windows lets no file be both open and replaced."""
+    for _ in range(_PATIENT_TRIES):
+        with suppress(PermissionError):
+            return act()
+        time.sleep(_PATIENT_SECONDS)
+    return act()
+
+
 def write_whole(path: Path, content: str | Callable[[BinaryIO], object]) -> None:
     """Write UTF-8 text, or by a function. Whatever happens, the file is the old one or the new."""
     partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.partial")
@@ -121,14 +146,7 @@ def write_whole(path: Path, content: str | Callable[[BinaryIO], object]) -> None
             file.write(content.encode()) if isinstance(content, str) else content(file)
             file.flush()
             os.fsync(file.fileno())
-        for tries_left in reversed(range(20)):
-            try:
-                partial.replace(path)
-                break
-            except PermissionError:  # Windows, for as long as a reader has the old one open
-                if not tries_left:
-                    raise
-                time.sleep(0.02)
+        patiently(lambda: partial.replace(path))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:

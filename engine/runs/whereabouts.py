@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from engine.corpus.corpus import Source
 from engine.corpus.files import DEMO, absolute
@@ -28,7 +28,7 @@ def is_own(own: Source, given: Source) -> bool:
         return bool(said) and all(map(is_own, (part for _, part in own.parts), said))
     if given.parts:
         return False
-    here, there = absolute(given.path), Path(own.path)
+    here, there = absolute(given.path), _as_written(own.path)
     return given.path == own.path or here == there or (bool(lost(own)) and here.name == there.name)
 
 
@@ -49,9 +49,15 @@ def own_with(own: Source, given: Source) -> Source:
             "Name it after the run, or on the Runs page"
         )
     for name in ("alignment", "features"):  # those inside the corpus's folder moved with it
-        if given.path and (path := getattr(own, name)) and Path(path).is_relative_to(own.path):
-            said.setdefault(name, str(given.path / Path(path).relative_to(own.path)))
+        path = getattr(own, name) and _as_written(getattr(own, name))
+        if given.path and path and path.is_relative_to(own.path):
+            said.setdefault(name, str(Path(given.path, *path.relative_to(own.path).parts)))
     return replace(own, **said)
+
+
+def _as_written(path: str) -> PurePath:
+    """Read a stored path by the rules of its own system, since a run can come from another."""
+    return windows if (windows := PureWindowsPath(path)).drive else PurePosixPath(path)
 
 
 def _of_each_part(own: Source, given: Source) -> list[Source]:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from engine.errors import InputError
 from engine.features.settings import FrontEndSettings
@@ -22,7 +21,7 @@ from engine.studies.points import Point, Row
 
 STUDY_FILE = "study.json"
 _FORMAT = 1
-_LEFTOVER = re.compile(r"\.lock|study\.json\.[0-9a-f]{8}\.partial")
+_LEFTOVER = re.compile(r"study\.json\.[0-9a-f]{8}\.partial")
 _DIFFERENCES = {
     "version": "another version of auddash",
     "front_end": "another front end",
@@ -42,15 +41,10 @@ def default_folder(corpora: Corpora) -> Path:
 @contextmanager
 def claimed(folder: Path, corpora: Corpora) -> Iterator[None]:
     """Be the only writer of a folder that is new, or holds studies of the same corpora."""
-    names = [path.name for path in folder.iterdir()] if folder.is_dir() else []
+    names = folders.contents(folder)
     if folder.is_file() or not (STUDY_FILE in names or all(map(_LEFTOVER.fullmatch, names))):
         raise InputError(f"{folder}: holds something other than a study; name a new folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / folders.LOCK_FILE, timeout=0, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{folder}: another study is running in it") from None
+    lock = folders.locked(folder, "another study is running in it")
     try:
         _enter(folder, corpora)
         yield

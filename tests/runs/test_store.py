@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from auddash.state.workbench import Workbench
 from engine.corpus.corpus import Source
 from engine.corpus.files import demo_folder
 from engine.errors import InputError, describe
-from engine.runs import folders, library, starting, store
+from engine.runs import folders, library, starting, store, whereabouts
 from engine.runs.runner import Runner
 from engine.runs.store import StoredRun
 from tests.runs.test_runner import iteration, step_to, until
@@ -161,6 +162,32 @@ def test_a_damaged_run_gets_a_clear_message(run, damage):
     }[damage]()
     with pytest.raises(InputError, match="the run is damaged"):
         StoredRun.open(run)
+
+
+def test_a_run_is_read_though_windows_refuses_a_file_that_is_being_replaced(run, monkeypatch):
+    read, refusals = Path.read_bytes, [PermissionError()] * 2
+
+    def busy(path):
+        if refusals:
+            raise refusals.pop()
+        return read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", busy)
+    assert len(StoredRun.open(run).trace) == 5 and not refusals
+
+
+def test_a_folder_that_finder_has_shown_is_still_empty(run, tmp_path):
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new" / ".DS_Store").touch()
+    store.save_new(StoredRun.open(run).training(OWN), tmp_path / "new")
+    assert folders.is_run(tmp_path / "new")
+
+
+def test_a_run_from_windows_knows_its_corpus_and_alignment(corpus):
+    own = Source(r"C:\field\corpus", alignment=r"C:\field\corpus\tiers\phones.ctm")
+    assert whereabouts.is_own(own, Source(str(corpus)))
+    found = whereabouts.own_with(own, Source(str(corpus)))
+    assert found.alignment == str(corpus / "tiers" / "phones.ctm")
 
 
 @pytest.fixture
