@@ -28,10 +28,9 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from auddash.api import import_units, load, open_corpus, study, train
+    from auddash.api import fuse, import_units, load, open_corpus, study, train, train_network
     from auddash.facades.corpus import Corpus
     from auddash.facades.run import Run
-    from auddash.neural import fuse, train_network
     from auddash.notebook import dashboard
     from engine.cluster.shards import set_scheduler
     from engine.errors import InputError
@@ -46,8 +45,6 @@ else:
         "DPGMM": "engine.models.dpgmm.estimator",
         "InputError": "engine.errors",
         "dashboard": "auddash.notebook",
-        "fuse": "auddash.neural",
-        "train_network": "auddash.neural",
         "set_scheduler": "engine.cluster.shards",
         "set_threads": "engine.workers",
     }

@@ -1,7 +1,8 @@
 """The Python functions: facades over `engine.runs`, as the command line is."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +13,14 @@ from engine.cluster.errors import ClusterError
 from engine.corpus.corpus import Source, SpeakerRule
 from engine.errors import InputError
 from engine.features.settings import FrontEndSettings
+from engine.models.fusion import fusing
+from engine.models.network import training as networks
+from engine.models.network.settings import divided
+from engine.progress import Cancelled
 from engine.runs import starting
 from engine.runs.speech import Speech
 from engine.runs.store import StoredRun
+from engine.studies.settings import Options
 
 
 def open_corpus(
@@ -96,15 +102,6 @@ def train(
         raise
 
 
-def _front_end_of(corpora: Corpora) -> dict[str, Any]:
-    """Return the settings, other than defaults, that open corpora were given. They must agree."""
-    several = [corpora] if isinstance(corpora, Corpus | str | os.PathLike) else corpora
-    own = [c._speech.front_end.settings.to_dict() for c in several if isinstance(c, Corpus)]
-    if any(each != own[0] for each in own):
-        raise InputError("corpora that are used together must be opened with the same front end")
-    return dict(own[0].items() - FrontEndSettings().to_dict().items()) if own else {}
-
-
 def load(folder: AnyPath, corpus: Corpora | None = None) -> Run:
     """Read a saved run. `corpus` is its own if that has moved, or another to apply it to."""
     run = Run(StoredRun.open(path_of(folder)))
@@ -123,6 +120,36 @@ def import_units(
     return Run(
         starting.imported(path_of(units), replace(_source_of(corpus), frame_rate=frame_rate))
     )
+
+
+def train_network(corpora: Corpora, **settings: Any) -> Run:
+    """Train a phone recogniser with a bottleneck. The run is in memory until it is saved.
+
+    Args:
+        corpora: An aligned corpus, or a list with one for each language.
+        settings: `seed`, `dimensions`, `width` and `epochs`, and the front end's.
+    """
+    several = _listed(corpora)
+    chosen = divided(_front_end_of(several) | settings)
+    return Run(networks.train_network([_source_of(each) for each in several], *chosen))
+
+
+def fuse(
+    runs: Sequence[Run | AnyPath],
+    weights: Sequence[float] | None = None,
+    corpus: Corpora | None = None,
+) -> Run:
+    """Join the posteriorgrams of runs or of their folders, as a run that cannot be trained.
+
+    Args:
+        weights: One for each run; they are scaled to a sum of one. By default they are equal.
+        corpus: By default, the one that a run is applied to, or else that of the first run which
+            is not a recogniser.
+    """
+    members = [run if isinstance(run, Run) else load(run) for run in _listed(runs)]
+    applied = next((run._source for run in members if run._source.path), None)
+    source = applied if corpus is None else _source_of(corpus)
+    return Run(fusing.fuse([run._stored() for run in members], weights, source))
 
 
 def study(
@@ -146,8 +173,34 @@ def study(
             stops the study.
         settings: `seeds`, `minutes`, `convention`, and the front end's.
     """
-    from auddash.facades.study import run_study  # which loads Matplotlib
+    from engine.studies.study import Study  # which loads Matplotlib
 
-    return run_study(
-        name, corpus, folder, others, items, callback, _front_end_of(corpus) | settings
-    )
+    sources = tuple(map(_source_of, _listed(others)))
+    options = Options(_source_of(corpus), others=sources, items=text_of(items))
+    queue = Study(name, options.changed(**_front_end_of(corpus) | settings), path_of(folder))
+    told = None
+
+    def progress(task: str, fraction: float) -> None:
+        nonlocal told
+        if callback and queue.results is not told:
+            told = queue.results
+            if callback(queue.summary() | {"time_left": queue.time_left}):
+                raise Cancelled
+
+    with suppress(Cancelled):
+        queue.run(progress)
+    return queue.summary()
+
+
+def _listed(given: Any) -> list[Any]:
+    """Return one corpus or run, or several, as a list."""
+    return [given] if isinstance(given, Corpus | Run | str | os.PathLike) else list(given)
+
+
+def _front_end_of(corpora: Corpora) -> dict[str, Any]:
+    """Return the settings, other than defaults, that open corpora were given. They must agree."""
+    opened = [each for each in _listed(corpora) if isinstance(each, Corpus)]
+    own = [each._speech.front_end.settings.to_dict() for each in opened]
+    if any(each != own[0] for each in own):
+        raise InputError("corpora that are used together must be opened with the same front end")
+    return dict(own[0].items() - FrontEndSettings().to_dict().items()) if own else {}

@@ -2,10 +2,10 @@
 
 import io
 import sys
-from importlib.metadata import version
 
 import typer
 
+import auddash
 from auddash import console
 from auddash.commands import corpus, exchange, fusion, network, scores, serve, study, train
 from engine.errors import InputError, describe
@@ -35,7 +35,7 @@ def main() -> None:
     """Run a command. A user's mistake gives one line and exit status 2."""
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
-        print(f"auddash {version('auddash')}")
+        print(f"auddash {auddash.__version__}")
         return
     commands = typer.main.get_group(app).commands
     if not arguments or arguments[0] not in (*commands, "-h", "--help"):

@@ -51,6 +51,12 @@ def show(result: Mapping[str, Any], *tables: Sequence[Sequence[str]], as_json: b
         print(_plain(note))
 
 
+def show_facts(facts: Mapping[str, Any], notes: Sequence[str], *, as_json: bool) -> None:
+    """Print a result that is a few named values, and its notes."""
+    rows = [(name.capitalize(), str(value)) for name, value in facts.items()]
+    show({**facts, "notes": notes}, rows, as_json=as_json)
+
+
 def score_rows(scores: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Return the label and the value of each score, with its interval if it has one."""
     rows = []

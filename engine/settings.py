@@ -5,6 +5,7 @@ command-line options and a run's saved settings are all made from that definitio
 defines settings imports nothing slow.
 """
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import param
@@ -24,6 +25,12 @@ class Settings(param.Parameterized):
     def help(cls, name: str) -> str:
         """Return the line that says what a setting does."""
         return str(cls.param[name].doc)
+
+    @classmethod
+    def divide(cls, chosen: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Return the values, of some by name, that belong to this group; and the others."""
+        own = {name: chosen[name] for name in cls().to_dict() if name in chosen}
+        return own, {name: value for name, value in chosen.items() if name not in own}
 
     def to_dict(self) -> dict[str, Any]:
         """Return each setting's value by name, ready for JSON."""
@@ -46,10 +53,10 @@ class Settings(param.Parameterized):
 
 
 def _range(parameter: param.Parameter) -> str:
-    if isinstance(parameter, param.Number) and parameter.bounds:
+    if isinstance(parameter, param.Number):
         kind = "a whole number" if isinstance(parameter, param.Integer) else "a number"
-        low, high = parameter.bounds
-        return f"{kind} from {low:g} to {high:g}"
+        ends = zip(("from", "to"), parameter.bounds or (), strict=False)
+        return kind + "".join(f" {word} {end:g}" for word, end in ends if end is not None)
     if isinstance(parameter, param.Selector):
         return "one of " + ", ".join(map(str, parameter.objects))
     return "text" if isinstance(parameter, param.String) else "true or false"

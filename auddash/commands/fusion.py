@@ -46,5 +46,4 @@ def fuse(
         "corpus": training.speech.corpus.name,
         "units": len(training.snapshot.unit_ids),
     }
-    rows = [(name.capitalize(), str(value)) for name, value in result.items()]
-    console.show(result | {"notes": training.summary()["notes"]}, rows, as_json=as_json)
+    console.show_facts(result, training.summary()["notes"], as_json=as_json)

@@ -33,5 +33,4 @@ def network(
         store.save(training, output)
     units, notes = len(training.snapshot.unit_ids), training.summary()["notes"]
     result = {"run": str(output), "languages": len(corpora), "units": units}
-    rows = [(name.capitalize(), str(value)) for name, value in result.items()]
-    console.show(result | {"notes": notes}, rows, as_json=as_json)
+    console.show_facts(result, notes, as_json=as_json)

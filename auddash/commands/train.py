@@ -9,6 +9,7 @@ import typer
 from auddash import console
 from auddash import options as opt
 from engine.corpus.corpus import Source
+from engine.errors import InputError
 from engine.features.settings import FrontEndSettings
 from engine.models.registry import DEFAULT_MODEL, MODELS
 from engine.runs.folders import claimed
@@ -56,6 +57,8 @@ def train(
     """Find units, and save them as a run with its trace.csv."""
     from engine.runs import starting, train
 
+    if heldout_features and not heldout:
+        raise InputError("--heldout-features are those of a corpus; name it with --heldout")
     source = source_at(corpora)
     with claimed(output, new=not resume), console.progress_bar() as progress:
         held = Source(heldout, features=heldout_features) if heldout else None

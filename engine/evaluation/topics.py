@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -27,21 +26,7 @@ class TopicScores:
     accuracy: float
     chance: float
     """The accuracy of always naming the commonest topic."""
-    topics: int
-    utterances: int
-    folds: int
     notes: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the scores under names that can stand beside the unit scores', ready for JSON."""
-        return {
-            "topic_accuracy": self.accuracy,
-            "topic_chance": self.chance,
-            "topics": self.topics,
-            "topic_utterances": self.utterances,
-            "topic_folds": self.folds,
-            "topic_notes": list(self.notes),
-        }
 
 
 def topic_scores(
@@ -92,7 +77,7 @@ def topic_scores(
             f"Warning: the speaker alone tells the topic of {by_speaker:.0%} of these utterances, "
             "so the accuracy may reflect voices and not words."
         )
-    return TopicScores(right / len(truth), chance, len(names), len(truth), len(folds), tuple(notes))
+    return TopicScores(right / len(truth), chance, tuple(notes))
 
 
 def _choose(corpus: Corpus, topics: Mapping[str, str]) -> tuple[list[int], list[str]]:

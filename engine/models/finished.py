@@ -10,35 +10,28 @@ from engine.arrays import State
 from engine.errors import InputError
 from engine.features.features import Features
 from engine.features.states import nested, part
-from engine.models.imported.model import ImportedSnapshot
 from engine.models.protocol import Model, Snapshot, Status
 from engine.models.settings import ModelSettings
 
-_READ_ONLY = "this run is read-only: it was finished when it was made"
-
 
 class Finished(Model):
-    """Holds the snapshot that `of` or `restore` gives it, and until then one of no units."""
+    """Holds a snapshot. Subclasses say how it is restored."""
 
     read_only = True
+    _refusal = "this run is read-only: it was finished when it was made"
 
-    def __init__(self, features: Features, settings: ModelSettings) -> None:
-        status = Status(0, "empty", True, 0.0, 0)
-        self._snapshot: Snapshot = ImportedSnapshot(status, np.zeros(0, int), np.zeros(0, "f4"), ())
-        self.notes = ()
+    def __init__(self, snapshot: Snapshot, notes: tuple[str, ...]) -> None:
+        self._snapshot, self.notes = snapshot, notes
 
     @classmethod
-    def of(cls, features: Features, snapshot: Snapshot, notes: tuple[str, ...] = ()) -> Self:
-        """Return the model that holds this snapshot."""
-        model = cls(features, ModelSettings())
-        model._snapshot, model.notes = snapshot, notes
-        return model
+    def taken_up(cls, features: Features, settings: ModelSettings, state: State) -> Self:
+        return cls(unpacked(cls, state), tuple(state["notes"].tolist()))
 
     def step(self) -> None:
-        raise InputError(_READ_ONLY)
+        raise InputError(self._refusal)
 
     def configure(self, settings: ModelSettings) -> None:
-        raise InputError(_READ_ONLY)
+        raise InputError(self._refusal)
 
     def snapshot(self) -> Snapshot:
         return self._snapshot

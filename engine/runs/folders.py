@@ -28,7 +28,6 @@ LEFTOVER = re.compile(
 )
 """What an earlier save leaves, or one that was killed."""
 
-
 _PATIENT_TRIES, _PATIENT_SECONDS = 20, 0.02
 
 Result = TypeVar("Result")

@@ -16,6 +16,7 @@ from engine.evaluation.reference import PhoneReference, phone_reference
 from engine.features.features import Features
 from engine.features.front_end import FrontEnd
 from engine.features.settings import FrontEndSettings
+from engine.models.fusion.frames import covered
 from engine.progress import Progress, quiet
 from engine.runs.imprint import Imprint
 
@@ -91,8 +92,8 @@ class Speech:
                 f"{corpus.source.features or corpus.source.path}: the run computes its own "
                 "features from audio, and cannot use .npy files"
             )
-        corpus = front_end.restrict(corpus)
-        return cls(corpus, front_end, front_end.apply(corpus, progress=progress))
+        corpus, features = covered(front_end, corpus, progress)
+        return cls(corpus, front_end, features)
 
 
 def speaker_rows(summary: dict[str, Any]) -> list[tuple[str, ...]]:

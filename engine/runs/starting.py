@@ -27,8 +27,6 @@ from engine.runs.training import Training
 Chosen = Mapping[str, Any]
 """The settings that the user gave, by name, of the front end and of one other group."""
 
-_SHAPE = "units", "gaussians", "shortest", "centre"  # a prior has its own
-
 
 def begin(
     corpus: Source | Speech,
@@ -49,7 +47,7 @@ def begin(
         made = recipe_named(recipe)
         kind, chosen = made.kind, {**made.front_end, **made.settings, **chosen}
     source = corpus.corpus.source if isinstance(corpus, Speech) else corpus
-    front_end, own = _divide(chosen)
+    front_end, own = FrontEndSettings.divide(chosen)
     prior = None
     if prior_from:
         stored = StoredRun.open(prior_from) if isinstance(prior_from, Path) else prior_from
@@ -81,9 +79,9 @@ def _heirs_settings(stored: StoredRun, kind: str, front_end: Chosen, own: Chosen
     if not takes_prior(kind):
         raise InputError(f"{kind} takes no prior; {', '.join(filter(takes_prior, MODELS))} can")
     theirs = stored.settings.to_dict()
-    fixed = stored.front_end.settings.to_dict() | {n: theirs[n] for n in _SHAPE if n in theirs}
+    fixed = stored.front_end.settings.to_dict() | {n: theirs[n] for n in stored.settings.of_prior}
     _check_same(stored.folder, fixed, {**front_end, **own}, "comes with its prior")
-    shared = (theirs.keys() & settings.to_dict().keys()) - {"seed", "strength"}
+    shared = (theirs.keys() & settings.to_dict().keys()) - set(settings.not_inherited)
     return settings.changed(**{name: theirs[name] for name in shared} | dict(own))
 
 
@@ -116,7 +114,7 @@ def later_settings(run: StoredRun | Training, chosen: Chosen) -> ModelSettings:
     front_end = run.front_end if isinstance(run, StoredRun) else run.speech.front_end
     fixed = {name: value for name, value in settings.to_dict().items() if name not in settings.live}
     _check_same(where, front_end.settings.to_dict() | fixed, chosen)
-    return settings.changed(**_divide(chosen)[1])
+    return settings.changed(**FrontEndSettings.divide(chosen)[1])
 
 
 def _check_same(
@@ -192,7 +190,7 @@ def abx_test(
     target: str, other: Source, item_file: str | None, chosen: Chosen, *, progress: Progress = quiet
 ) -> AbxTest:
     """Set up the test of a run, on `other` if that has a path, or of a corpus's frames."""
-    front_end, own = _divide(chosen)
+    front_end, own = FrontEndSettings.divide(chosen)
     settings, snapshot = AbxSettings().changed(**own), None
     if is_run(Path(target)):
         if front_end:
@@ -205,12 +203,3 @@ def abx_test(
         source = replace(other, path=target)
         speech = Speech.load(source, FrontEndSettings().changed(**front_end), progress=progress)
     return AbxTest(speech, snapshot, make_items(speech, settings, item_file), settings)
-
-
-def _divide(chosen: Chosen) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the front end's settings, and the others."""
-    names = FrontEndSettings().to_dict()
-    return (
-        {name: value for name, value in chosen.items() if name in names},
-        {name: value for name, value in chosen.items() if name not in names},
-    )

@@ -7,8 +7,7 @@ import numpy as np
 from engine.corpus.corpus import Source
 from engine.corpus.files import DEMO
 from engine.errors import InputError
-from engine.evaluation.labels import owners
-from engine.features.features import Features
+from engine.models.transforms.context import of_utterances
 from engine.progress import Progress
 from engine.runs.speech import Speech
 
@@ -19,7 +18,7 @@ _NAME_ONE = "Name a corpus of another language"
 
 def part_of(speech: Speech, minutes: float | None) -> Speech:
     """Return evenly spaced utterances that last that long. No seed or label has a say in it."""
-    corpus, features = speech.corpus, speech.features
+    corpus = speech.corpus
     if minutes is None or 60 * minutes >= corpus.seconds:
         return speech
     share, owed = 60 * minutes / corpus.seconds, 0.0
@@ -27,14 +26,7 @@ def part_of(speech: Speech, minutes: float | None) -> Speech:
     for index, utterance in enumerate(corpus.utterances):
         kept[index] = owed >= 0
         owed += (share - kept[index]) * utterance.seconds
-    rows, speakers = kept[owners(features.offsets)], features.speakers
-    part = Features(
-        features.frames[rows],
-        np.append(0, np.cumsum(np.diff(features.offsets)[kept])),
-        features.speech[rows],
-        features.frame_rate,
-        speakers=None if speakers is None else np.unique(speakers[kept], return_inverse=True)[1],
-    )
+    part = of_utterances(speech.features, kept)
     utterances = tuple(corpus.utterances[index] for index in np.flatnonzero(kept))
     return Speech(replace(corpus, utterances=utterances), speech.front_end, part)
 

@@ -1,6 +1,6 @@
 """The studies by name, and what each is told. Importing this is cheap."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import param
@@ -97,6 +97,6 @@ class Options:
 
     def changed(self, **chosen: Any) -> "Options":
         """Return these options with other settings, of the study's or of the front end's."""
-        heard = {name: chosen.pop(name) for name in self.front_end.to_dict() if name in chosen}
-        settings, front_end = self.settings.changed(**chosen), self.front_end.changed(**heard)
-        return Options(self.source, settings, front_end, self.others, self.items)
+        theirs, own = FrontEndSettings.divide(chosen)
+        settings, front_end = self.settings.changed(**own), self.front_end.changed(**theirs)
+        return replace(self, settings=settings, front_end=front_end)

@@ -95,6 +95,17 @@ def test_an_interrupt_lets_the_iteration_end(features, monkeypatch):
     assert len(run.trace) == 1
 
 
+def test_an_interrupted_run_that_nothing_holds_is_saved(features):
+    def interrupt(run):
+        if run.iteration == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        auddash.train(features, callback=interrupt)
+    code = stopped.value.__notes__[0].partition("To go on: ")[2]
+    assert eval(code).trace[-1]["loglik"] == auddash.train(features).trace[-1]["loglik"]
+
+
 def test_new_settings_and_heldout_scores_reach_the_trace(features):
     run = auddash.train(features, heldout=features)
     assert run.settled

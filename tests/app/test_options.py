@@ -5,6 +5,7 @@ import pytest
 import typer
 
 from auddash import options
+from engine.errors import InputError
 from engine.settings import Settings
 
 
@@ -41,6 +42,11 @@ def test_help_says_what_an_option_is_to_each_model(command, capsys):
     assert "(one) How many. [default: 3] (other) How much. [default: 0.5]" in text
     assert "(other) A name. --" in text
     assert "Which draw. [default: 0]" in text and ") Which" not in text
+
+
+def test_a_setting_without_bounds_says_what_it_takes():
+    with pytest.raises(InputError, match=r"size must be a whole number, not 0\.5"):
+        One().changed(size=0.5)
 
 
 def test_each_model_gets_values_of_its_own_type(command):

@@ -91,6 +91,7 @@ def test_nothing_stays_on_the_workers_after_a_run(cluster):
     assert min(counts) > 2 and run.train(iterations=3).iteration == 3
 
 
+@pytest.mark.filterwarnings("ignore:Setting `dashboard`")
 def test_workers_may_be_threads_of_this_process(tmp_path, monkeypatch):
     features, threads = blobs(4, 4, 20_000)[0], workers.thread_count()
     expected = stepped("kmeans", features, 1)

@@ -164,7 +164,7 @@ def test_topics_are_told_from_the_order_of_units():
     topics = {f"u{i}": "up" if i % 3 else "down" for i in range(30)}
     units = [np.r_[generator.integers(9, size=9), words[topic] * 4] for topic in topics.values()]
     scores = topic_scores(*inputs([*units, [1]]), topics | {"u30": "lone", "other": "up"})
-    assert (scores.accuracy, scores.chance, scores.utterances) == (1, approx(2 / 3), 30)
+    assert (scores.accuracy, scores.chance) == (1, approx(2 / 3)) and "30 of 31" in scores.notes[2]
     assert "1 id that the corpus lacks" in scores.notes[0] and "only one" in scores.notes[1]
     assert not any("Warning" in note for note in scores.notes)
 
@@ -173,7 +173,7 @@ def test_random_units_tell_no_topic_and_a_topic_for_each_speaker_raises_a_warnin
     units = list(np.random.default_rng(0).integers(30, size=(120, 40)))
     topics = {f"u{i}": "abc"[i % 3] for i in range(120)}
     scores = topic_scores(*inputs(units, speakers=list(topics.values())), topics)
-    assert scores.to_dict()["topic_accuracy"] == approx(scores.chance, abs=0.12)
+    assert scores.accuracy == approx(scores.chance, abs=0.12)
     assert "the speaker alone" in scores.notes[-1]
 
 

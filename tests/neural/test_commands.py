@@ -7,7 +7,7 @@ import pytest
 import typer
 
 import auddash
-from auddash import neural
+import auddash as api
 from auddash.commands.fusion import fuse
 from auddash.commands.network import network as network_command
 from engine.errors import InputError
@@ -40,8 +40,8 @@ def test_the_commands_save_runs_that_export(extra, corpora, network, tmp_path, c
 
 def test_python_fuses_runs_that_are_only_in_memory(extra, corpora):
     few = corpora["few"].path
-    recogniser = neural.train_network(corpora["plain"].path, width=32, epochs=3)
+    recogniser = api.train_network(corpora["plain"].path, width=32, epochs=3)
     units = auddash.train(few, model="kmeans", units=8, iterations=1)
-    fused = neural.fuse([recogniser, units], weights=[0.9, 0.1])
+    fused = api.fuse([recogniser, units], weights=[0.9, 0.1])
     assert len(fused.units) == len(recogniser.units) + len(units.units)
     assert fused.nmi()["nmi"] == pytest.approx(recogniser.apply(few).nmi()["nmi"], abs=0.05)

@@ -59,17 +59,20 @@ def test_members_are_weighted_and_joined_frame_by_frame(runs, tmp_path):
     fused = saved(fuse([runs[name] for name, _, _ in chosen], [1, 4, 2, 3]), tmp_path / "fused")
     found, members = posteriors(fused), {name: posteriors(run) for name, run in runs.items()}
     assert found.keys() == members["in"].keys() < members["a"].keys()
-    shared = runs["in"].speech(OWN).corpus
-    for name in ("a", "b"):  # their speakers are normalised over the utterances that all share
-        features = runs[name].front_end.apply(shared)
-        members[name] = {
-            each.id: runs[name].snapshot.posteriorgram(features, features.rows(index))
-            for index, each in enumerate(shared.utterances)
-        }
     for id_, own in found.items():
         parts = [w * np.repeat(members[n][id_], k, axis=0)[: len(own)] for n, k, w in chosen]
         np.testing.assert_allclose(own, np.hstack(parts), atol=1e-5)
         np.testing.assert_allclose(own.sum(axis=1), 1, atol=1e-5)
+
+
+def test_a_partial_import_changes_no_other_member_even_of_an_inner_fusion(runs, tmp_path):
+    inner = saved(fuse([runs["a"], runs["in"]]), tmp_path / "inner")
+    found = posteriors(saved(fuse([inner, runs["b"]]), tmp_path / "outer"))
+    a, b = posteriors(runs["a"]), posteriors(runs["b"])
+    assert found.keys() < a.keys()
+    for id_, own in found.items():
+        np.testing.assert_allclose(own[:, :6], a[id_] / 4, atol=1e-5)
+        np.testing.assert_allclose(own[:, -8:], b[id_] / 2, atol=1e-5)
 
 
 def test_pauses_get_the_silence_unit_and_others_their_members_names(runs):

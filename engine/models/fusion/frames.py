@@ -2,26 +2,52 @@
 
 import json
 from dataclasses import dataclass, replace
-from typing import Self
+from itertools import starmap
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.arrays import State
+from engine.arrays import Flags, Ints, State
 from engine.corpus.corpus import Corpus
+from engine.evaluation.labels import bounds_of
 from engine.features.features import Features
 from engine.features.front_end import FrontEnd
+from engine.features.rates import rows_under
 from engine.features.settings import FrontEndSettings
 from engine.features.states import nested, part
 from engine.models.imported.frames import ImportedFrames, UnitFeatures
 from engine.models.registry import KINDS
+from engine.models.transforms.context import of_utterances, utterances_at
 from engine.progress import Progress, quiet
+
+
+class MemberFeatures(NamedTuple):
+    """A member's frames as it has them alone, which may be of more utterances than the fusion's."""
+
+    features: Features
+    offsets: Ints
+    """Those that the fusion's utterances would have without the others."""
+    shifts: Ints
+    """For each of these utterances, the rows that the others put before it."""
+
+    @classmethod
+    def of(cls, features: Features, kept: Flags) -> Self:
+        """Take the utterances that are flagged."""
+        offsets = bounds_of(np.diff(features.offsets)[kept])
+        return cls(features, offsets, features.offsets[:-1][kept] - offsets[:-1])
 
 
 @dataclass(frozen=True)
 class FusedFeatures(Features):
     """The frames of one member, and beside them every member's own."""
 
-    members: tuple[Features, ...]
+    members: tuple[MemberFeatures, ...]
+
+    def under(self, member: MemberFeatures, rows: Ints) -> Ints:
+        """Return a member's row under the centre of each of these."""
+        ratio = member.features.frame_rate / self.frame_rate
+        shifts = member.shifts[utterances_at(self, rows)]
+        return rows_under(rows, self.offsets, member.offsets, ratio) + shifts
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,11 +89,22 @@ class FusedFrames(FrontEnd):
         return corpus
 
     def apply(self, corpus: Corpus, *, progress: Progress = quiet) -> FusedFeatures:
-        members = tuple(m.apply(_as_heard(corpus, m), progress=progress) for m in self.members)
-        lead = max(members, key=lambda own: (own.frame_rate, not isinstance(own, UnitFeatures)))
-        return FusedFeatures(
-            lead.frames, lead.offsets, lead.speech, lead.frame_rate, members, speakers=lead.speakers
+        """Return the frames of that part. Members normalise speakers on all that they cover."""
+        shared, members = {each.id for each in self.restrict(corpus).utterances}, []
+        for member in self.members:
+            own, features = covered(member, _as_heard(corpus, member), progress)
+            members.append((features, np.array([each.id in shared for each in own.utterances])))
+        lead = of_utterances(
+            *max(members, key=lambda m: (m[0].frame_rate, not isinstance(m[0], UnitFeatures)))
         )
+        return FusedFeatures(**vars(lead), members=tuple(starmap(MemberFeatures.of, members)))
+
+
+def covered(front_end: FrontEnd, corpus: Corpus, progress: Progress) -> tuple[Corpus, Features]:
+    """Return the part of a corpus that any front end has frames for, and those frames."""
+    kept = front_end.restrict(corpus)
+    given = corpus if isinstance(front_end, FusedFrames) else kept
+    return kept, front_end.apply(given, progress=progress)
 
 
 def needs_features(front_end: FrontEnd) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from engine import workers
 from engine.arrays import Floats, Ints
 from engine.corpus.corpus import Source
+from engine.corpus.opening import open_corpus
 from engine.errors import InputError
 from engine.features.features import Features
 from engine.models.finished import distinct
@@ -36,7 +37,8 @@ def fuse(
     The weights, which are equal by default, are scaled to a sum of one.
     """
     shares = _scaled(weights, len(runs))
-    corpus = _owner(runs).speech(source or Source(""), progress=progress).corpus
+    read = _owner(runs).speech(source or Source(""), progress=progress).corpus
+    corpus = replace(open_corpus(read.source), notes=read.notes)  # all, though an import has less
     for run in runs:
         if not (run.front_end.ready_made or corpus.has_audio):
             raise InputError(f"{run.folder}: needs audio; give --corpus AUDIO --features DIR")
@@ -51,7 +53,7 @@ def fuse(
     snapshot = FusedSnapshot(status, ids, np.zeros(len(ids), np.float32), members)
     snapshot = replace(snapshot, unit_shares=_unit_shares(snapshot, speech.features, progress))
     listed = ", ".join(f"{member.name} ({member.weight:.3g})" for member in members)
-    model = Fusion.of(speech.features, snapshot, (f"The runs and their weights are {listed}.",))
+    model = Fusion(snapshot, (f"The runs and their weights are {listed}.",))
     return Training(speech, "fusion", ModelSettings(), model=model)
 
 

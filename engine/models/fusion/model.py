@@ -10,7 +10,6 @@ import numpy as np
 from engine.arrays import Floats, Ints, Rows, State
 from engine.errors import InputError
 from engine.features.features import Features
-from engine.features.rates import rows_under
 from engine.features.states import nested, part
 from engine.models.finished import Finished, packed, unpacked
 from engine.models.fusion.frames import FusedFeatures
@@ -64,12 +63,11 @@ class FusedSnapshot(Snapshot):
     ) -> Floats:
         if not isinstance(features, FusedFeatures):
             raise InputError("a fusion needs the frames of its own front ends")
-        parts = []
+        parts, rows = [], features.numbers(rows)
         for member, own in zip(self.members, features.members, strict=True):
-            ratio = own.frame_rate / features.frame_rate
-            under = rows_under(features.numbers(rows), features.offsets, own.offsets, ratio)
-            distinct, places = np.unique(under, return_inverse=True)
-            parts.append(np.float32(member.weight) * method(member.snapshot)(own, distinct)[places])
+            distinct, places = np.unique(features.under(own, rows), return_inverse=True)
+            found = method(member.snapshot)(own.features, distinct)
+            parts.append(np.float32(member.weight) * found[places])
         return np.hstack(parts)
 
     def mean_log_density(self, features: Features) -> float:

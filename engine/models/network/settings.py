@@ -28,6 +28,5 @@ class NetworkSettings(ModelSettings):
 
 def divided(chosen: Mapping[str, Any]) -> tuple[NetworkSettings, FrontEndSettings]:
     """Return the network's settings and its front end's, given some of each by name."""
-    theirs = {name: chosen[name] for name in FrontEndSettings().to_dict() if name in chosen}
-    own = {name: value for name, value in chosen.items() if name not in theirs}
+    theirs, own = FrontEndSettings.divide(chosen)
     return NetworkSettings().changed(**own), FrontEndSettings().changed(**theirs)

@@ -76,7 +76,7 @@ def train_network(
         for number, language in enumerate(languages)
         if len(language.held_out)
     )
-    model = Recogniser.of(first.features, snapshot, notes)
+    model = Recogniser(snapshot, notes)
     return Training(first, "network", ModelSettings(seed=settings.seed), model=model)
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.evaluation.labels import turns_of
+from engine.arrays import Flags, Ints
+from engine.evaluation.labels import bounds_of, owners, turns_of
 from engine.features.features import Features
 
 
@@ -21,6 +21,19 @@ def speakers_of(features: Features) -> Ints:
 def speakers_at(features: Features, rows: Ints) -> Ints:
     """Return the speaker of each row."""
     return speakers_of(features)[utterances_at(features, rows)]
+
+
+def of_utterances(features: Features, kept: Flags) -> Features:
+    """Return the utterances that are flagged, as a corpus of their own."""
+    rows = slice(None) if kept.all() else kept[owners(features.offsets)]
+    speakers = features.speakers
+    return Features(
+        features.frames[rows],
+        bounds_of(np.diff(features.offsets)[kept]),
+        features.speech[rows],
+        features.frame_rate,
+        speakers=None if speakers is None else np.unique(speakers[kept], return_inverse=True)[1],
+    )
 
 
 def taps(each_side: int, seconds: float, frame_rate: float) -> Ints:
