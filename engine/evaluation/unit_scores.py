@@ -73,18 +73,24 @@ def unit_scores(
     seconds = len(units) / features.frame_rate
     speaker, speakers = encode([each.speaker for each in corpus.utterances])
     by_speaker = cross_counts(units, speaker.astype(np.int32)[utterance], (len(ids), len(speakers)))
+    are_unknown = corpus.speaker_rule == "recording" and corpus.source.speakers == "auto"
     scores: dict[str, float | None] = {
         "units": len(ids),
         **dict.fromkeys(NEED_ALIGNMENT),
         "bitrate": _bits(units) / seconds,
         "bitrate_segments": _bits(units[segments[:-1]]) / seconds,
-        "speaker_nmi": nmis(by_speaker)[0],
+        "speaker_nmi": None if are_unknown else nmis(by_speaker)[0],
     }
     notes = [
         f"The unit count, bitrates and speaker NMI use all {counted(len(units), 'frame')}, in "
         f"{counted(len(segments) - 1, 'segment')}."
     ]
-    if scores["speaker_nmi"] is None:
+    if are_unknown:
+        notes.append(
+            "Speaker NMI needs to know the speakers: add a utt2spk or, if each recording has "
+            "its own, say so with --speakers recording."
+        )
+    elif scores["speaker_nmi"] is None:
         notes.append("Speaker NMI needs at least two speakers.")
     by_phone, unit_ids = None, tuple(ids.tolist())
     if reference := reference or phone_reference(features, corpus):

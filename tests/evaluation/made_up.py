@@ -25,7 +25,7 @@ def corpus_of(features, speakers=None, intervals=(), ids=None):
             starts, ends, labels = zip(*rows, strict=True)
             tiers[name] = Tier(np.array(starts, float), np.array(ends, float), labels)
     utterances = tuple(map(Utterance, ids, speakers or ["s"] * len(ids), seconds))
-    return Corpus("made-up", Source("made-up"), utterances, tiers)
+    return Corpus("made-up", Source("made-up"), utterances, tiers, speaker_rule="utt2spk")
 
 
 def task_of(tokens):

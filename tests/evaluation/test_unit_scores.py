@@ -115,6 +115,15 @@ def test_frames_outside_the_alignment_are_left_out_and_counted():
     assert scores.by_phone.counts.tolist() == [[10, 0], [0, 0], [0, 5]]
 
 
+@pytest.mark.parametrize(("asked", "expected"), [("auto", None), ("recording", 1)])
+def test_recordings_count_as_speakers_only_if_the_user_says_so(asked, expected):
+    labels, features, corpus = inputs([[1, 1], [2, 2]], speakers=["u0", "u1"])
+    source = replace(corpus.source, speakers=asked)
+    scores = unit_scores(labels, features, replace(corpus, source=source, speaker_rule="recording"))
+    assert scores.scores["speaker_nmi"] == expected
+    assert any("utt2spk" in note for note in scores.notes) == (expected is None)
+
+
 def test_without_an_alignment_the_other_scores_remain():
     scores = unit_scores(*inputs([[1, 1], [2, 2]], speakers=["s", "t"]))
     assert scores.by_phone is None and scores.by_speaker.counts.tolist() == [[2, 0], [0, 2]]
