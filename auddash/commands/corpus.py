@@ -36,7 +36,7 @@ def features(
     chosen: dict[str, Any],
 ) -> None:
     """Write the front end's frames, one UTTERANCE.npy for each utterance."""
-    from engine.runs.export import write_frames
+    from engine.export.files import staged, write_frames
     from engine.runs.speech import Speech
 
     check_vacant(output)
@@ -44,7 +44,8 @@ def features(
         speech = Speech.load(
             source_at(corpus), FrontEndSettings().changed(**chosen), progress=progress
         )
-        write_frames(speech, speech.features.frames.__getitem__, output, progress=progress)
+        with staged(output) as folder:
+            write_frames(speech, speech.features.frames.__getitem__, folder, progress=progress)
     frames, dimensions = speech.features.frames.shape
     counts = {
         "utterances": len(speech.corpus.utterances),

@@ -6,13 +6,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.corpus import cache
-from engine.corpus.alignment import Layers, Reading
 from engine.corpus.corpus import SAMPLE_RATE, Tier
 from engine.corpus.formats.annotation import Link
 from engine.corpus.formats.kinds import bare_name, guess_kind, is_translation
 from engine.corpus.formats.reading import read_annotations
-from engine.corpus.layers import Layer, Row, length, rows_of, spoken_spans, take_turns, tier_of
+from engine.corpus.layers import (
+    Interval,
+    Layer,
+    Layers,
+    length,
+    rows_of,
+    spoken_spans,
+    take_turns,
+    tier_of,
+)
 from engine.corpus.matching import Matcher
+from engine.corpus.reading import Reading
 from engine.corpus.tiers import clean_tier, spellings
 from engine.errors import InputError
 
@@ -57,7 +66,7 @@ def read_files(
             links = [Link(*link) for link in stored]
             matches = linked = _follow(file, links, matcher)
             if recording:
-                column = file.parent / f"{recording}.any"
+                column = file.parent / f"{recording}.any".replace("\\", "/")
                 matches = {tuple(_by_name(column, matcher, reading, recording)): 0.0}
             elif not linked:
                 by_name = _by_name(file, matcher, reading)
@@ -91,7 +100,7 @@ def _follow(file: Path, links: Sequence[Link], matcher: Matcher) -> dict[tuple[s
     return shifts
 
 
-def _shifted(rows: Sequence[Row], seconds: float) -> Tier:
+def _shifted(rows: Sequence[Interval], seconds: float) -> Tier:
     return tier_of([(start + seconds, end + seconds, label) for start, end, label in rows])
 
 

@@ -23,6 +23,7 @@ import numpy as np
 import platformdirs
 
 from engine.arrays import Floats, State
+from engine.damage import DAMAGE
 
 MOST_BYTES = 5_000_000_000
 """The cache's size, beyond which the least recently used entries go. The newest always stays."""
@@ -72,7 +73,7 @@ def cached(key: object, make: Callable[[Allocate], State], *, revision: str = ""
     for checksums in sorted(folder().glob(f"{digest}-*/{_CHECKSUMS}")):
         try:
             return _load(checksums.parent)
-        except (OSError, ValueError, TypeError, KeyError):
+        except (OSError, *DAMAGE):
             _remove(checksums.parent)
     entry = folder() / f"{digest}-{uuid.uuid4().hex[:8]}"
     try:
@@ -161,10 +162,13 @@ def _save(entry: Path, arrays: State) -> None:
         checksums.append((name, file.name, _checksum(file)))
     draft = entry / "draft.json"
     draft.write_text(json.dumps(checksums), encoding="utf-8")
+    (entry / f"{_checksum(draft)}.crc").touch()
     draft.rename(entry / _CHECKSUMS)
 
 
 def _load(entry: Path) -> State:
+    if any(mark.stem != str(_checksum(entry / _CHECKSUMS)) for mark in entry.glob("*.crc")):
+        raise ValueError(f"{entry / _CHECKSUMS} is damaged")
     arrays = {}
     for name, file, checksum in json.loads((entry / _CHECKSUMS).read_text(encoding="utf-8")):
         if _checksum(entry / file) != checksum:

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 from engine.arrays import Doubles
 from engine.corpus.names import tidy
+from engine.damage import typed
 
 SAMPLE_RATE = 16_000
 """The rate at which all audio is analysed and played."""
@@ -119,11 +120,11 @@ class Source:
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Source":
         """Undo `to_dict`, and JSON's turning of tuples into lists."""
-        leave_out = tuple(fields.get("leave_out", ()))
-        tiers = tuple((name, kind) for name, kind in fields.get("tiers", ()))
-        parts = tuple((name, cls.from_dict(part)) for name, part in fields.get("parts", ()))
+        leave_out = tuple(map(str, fields.get("leave_out", ())))
+        tiers = tuple((str(name), str(kind)) for name, kind in fields.get("tiers", ()))
+        parts = tuple((str(name), cls.from_dict(part)) for name, part in fields.get("parts", ()))
         fields = {"cuts_avoid_phones": True, **fields}
-        return cls(**{**fields, "leave_out": leave_out, "tiers": tiers, "parts": parts})
+        return typed(cls(**{**fields, "leave_out": leave_out, "tiers": tiers, "parts": parts}))
 
 
 def corpus_name(folder: Path) -> str:

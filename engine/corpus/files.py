@@ -22,7 +22,10 @@ UNREADABLE_AUDIO = {
     *(".mp4", ".mov", ".webm", ".mkv", ".avi", ".mpg", ".mts"),
 }
 
-_LITTER = {"__macosx", "__pycache__", "$recycle.bin", "system volume information", "@eadir"}
+_LITTER = {
+    *("__macosx", "__pycache__", "@eadir"),
+    *("$recycle.bin", "system volume information", "lost+found"),  # at the top of a drive
+}
 _EXPORTED_TABLE, _EXPORTED_HEADER = "units.csv", b"unit,id,share,"
 _EXPORTED_CTMS = "units.ctm", "unit-names.ctm"
 _PARTS_OF_A_CORPUS = {"audio", "wav", "wavs", "flac", "clips", "recordings", "features", "feats"}
@@ -53,7 +56,7 @@ class Listing:
             self.audio.append(file)
         elif suffix == ".npy":
             self.features.append(file)
-        elif name.endswith((".ctm", ".ctm.txt")) and name not in _EXPORTED_CTMS:
+        elif is_ctm(file) and name not in _EXPORTED_CTMS:
             self.alignments.append(file)
         elif name in ("utt2spk", "utt2spk.txt"):
             self.speaker_maps.append(file)
@@ -67,6 +70,11 @@ class Listing:
             self.annotations.append(file)
 
 
+def is_ctm(file: Path) -> bool:
+    """Whether a file is named as a CTM."""
+    return file.name.lower().endswith((".ctm", ".ctm.txt"))
+
+
 def absolute(path: str) -> Path:
     """Return the place that a path typed by the user names."""
     return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111  # Path's raises on "~name"
@@ -77,6 +85,11 @@ def demo_folder() -> Path:
     top = Path(__file__).resolve().parents[2]
     installed = top / "auddash" / "assets" / DEMO
     return installed if installed.is_dir() else top / "assets" / DEMO
+
+
+def corpus_folder(path: str) -> Path:
+    """Return the folder that a source's path stands for."""
+    return demo_folder() if path == DEMO else Path(path)
 
 
 def list_files(folder: Path, progress: Progress = quiet) -> Listing:
@@ -101,11 +114,7 @@ def list_files(folder: Path, progress: Progress = quiet) -> Listing:
             if not _is_folder(entry):
                 listing.add(parent / entry.name)
         pending += [parent / entry.name for entry in reversed(entries) if _is_folder(entry)]
-    if max(len(listing.audio), len(listing.features)) > limits.MOST_UTTERANCES:
-        raise InputError(
-            f"{folder}: holds more than the limit of {limits.MOST_UTTERANCES:,} utterances; "
-            "open a part of it"
-        )
+    limits.check_utterances(folder, max(len(listing.audio), len(listing.features)))
     return listing
 
 

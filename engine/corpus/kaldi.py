@@ -9,9 +9,9 @@ from pathlib import Path, PureWindowsPath
 from engine.corpus import limits
 from engine.corpus.channels import mix_of
 from engine.corpus.corpus import Skipped, Utterance
-from engine.corpus.names import Names, tidy
+from engine.corpus.names import Names, fold
 from engine.corpus.probe import Probe
-from engine.corpus.table import read_lines, to_number
+from engine.corpus.rows import read_lines, to_number
 from engine.errors import mistake
 
 _ARCHIVE = re.compile(r"\.ark:\d+$")
@@ -29,7 +29,7 @@ def read_recordings(
     """
     by_name: dict[str, list[Path]] = {}
     for file in audio:
-        by_name.setdefault(tidy(file.name).casefold(), []).append(file)
+        by_name.setdefault(fold(file.name), []).append(file)
     files: dict[str, Path] = {}
     skipped = []
     for table in tables:
@@ -69,7 +69,7 @@ def _locate(entry: str, folder: Path, by_name: Mapping[str, list[Path]]) -> Path
                 return (base / path).resolve()
         except OSError as error:
             return f"{entry[:200]} cannot be read: {error.strerror}"
-    namesakes = by_name.get(path.name.casefold(), [])
+    namesakes = by_name.get(fold(path.name), [])
     if len(namesakes) > 1:
         namesakes = [file for file in namesakes if file.parent.name == path.parent.name]
     return namesakes[0] if len(namesakes) == 1 else f"{entry[:200]}: no such file"

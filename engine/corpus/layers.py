@@ -15,7 +15,8 @@ ROUNDING = 0.0151
 """Seconds by which intervals may overlap: three times with two decimals can be this far out."""
 
 Span = tuple[float, float]
-Row = tuple[float, float, str]
+Interval = tuple[float, float, str]
+"""Start, end and label."""
 
 _SLIVER = 1e-4
 _MOST_SHARED = 0.2
@@ -38,13 +39,17 @@ class Layer:
         return replace(self, tier=between(self.tier, start, end))
 
 
-def tier_of(rows: Sequence[Row]) -> Tier:
+Layers = dict[str, list[Layer]]
+"""By the id of a recording, or of a Kaldi segment."""
+
+
+def tier_of(rows: Sequence[Interval]) -> Tier:
     """Return the tier of rows that are in order."""
     starts, ends, labels = zip(*rows, strict=True) if rows else ((), (), ())
     return Tier(np.array(starts, float).round(9), np.array(ends, float).round(9), labels)
 
 
-def rows_of(tier: Tier) -> list[Row]:
+def rows_of(tier: Tier) -> list[Interval]:
     """Return the start, the end and the label of each interval."""
     return list(zip(tier.starts.tolist(), tier.ends.tolist(), tier.labels, strict=True))
 

@@ -1,5 +1,7 @@
 """The sizes beyond which a corpus is refused or a file is skipped."""
 
+from pathlib import Path
+
 from engine.errors import InputError
 
 MOST_ENTRIES = 500_000
@@ -21,4 +23,13 @@ def check_frame_rate(rate: float | None) -> None:
     if rate is not None and not lowest <= rate <= highest:
         raise InputError(
             f"the frame rate must be from {lowest} to {highest} a second, not {rate:g}"
+        )
+
+
+def check_utterances(folder: Path, count: int) -> None:
+    """Raise `InputError` if a corpus has too many."""
+    if count > MOST_UTTERANCES:
+        raise InputError(
+            f"{folder}: holds more than the limit of {MOST_UTTERANCES:,} utterances; "
+            "open a part of it"
         )

@@ -1,12 +1,14 @@
 """Reading ready-made features."""
 
 from pathlib import Path
-from tokenize import TokenError
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats
 from engine.corpus import limits
+from engine.damage import DAMAGE
 from engine.errors import InputError
 
 _LARGEST = 1e15  # squares of values must fit float32
@@ -20,11 +22,11 @@ class Unusable(InputError):
         self.cause = cause
 
 
-def read_frames(file: Path) -> Floats:
-    """Return a `.npy` file's frames × dimensions. Nothing is ever unpickled."""
+def open_array(file: Path) -> NDArray[Any]:
+    """Map a `.npy` file's real numbers, without a batch of one. Nothing is ever unpickled."""
     try:
         array = np.lib.format.open_memmap(file, mode="r")
-    except (ValueError, EOFError, OverflowError, SyntaxError, TokenError) as error:
+    except DAMAGE as error:
         if "Python objects" in str(error):
             raise InputError(
                 f"{file}: holds pickled objects, which are never loaded; save an array of numbers"
@@ -34,6 +36,12 @@ def read_frames(file: Path) -> Floats:
         raise Unusable(file, "empty: it holds no frames")
     if array.dtype.kind not in "fiub":
         raise InputError(f"{file}: holds {array.dtype.name} values, not real numbers")
+    return array[0] if array.ndim == 3 and len(array) == 1 else array
+
+
+def read_frames(file: Path) -> Floats:
+    """Return a `.npy` file's frames × dimensions."""
+    array = open_array(file)
     if array.ndim != 2:
         raise InputError(f"{file}: has shape {array.shape}, not frames × dimensions")
     if array.shape[1] > limits.MOST_DIMENSIONS:

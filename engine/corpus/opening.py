@@ -6,19 +6,29 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.corpus import joining, limits
-from engine.corpus.alignment import Layers, Reading
-from engine.corpus.annotating import gather_layers
 from engine.corpus.attaching import attach_features, match_features
 from engine.corpus.corpus import FRAME_RATE, Corpus, Skipped, Source, Utterance, corpus_name
 from engine.corpus.dividing import Stream, by_channel, channel_name, divide
-from engine.corpus.files import DEMO, Listing, absolute, demo_folder, list_corpus, list_files
+from engine.corpus.files import (
+    DEMO,
+    Listing,
+    absolute,
+    corpus_folder,
+    is_ctm,
+    list_corpus,
+    list_files,
+)
+from engine.corpus.gathering import gather_layers
 from engine.corpus.kaldi import usable_maps
+from engine.corpus.layers import Layers
 from engine.corpus.leave_out import LeaveOut
 from engine.corpus.names import relative_names
+from engine.corpus.reach import check_reach
+from engine.corpus.reading import Reading
 from engine.corpus.recall import recalled
 from engine.corpus.recordings import Recordings, find_recordings, require_some
+from engine.corpus.rows import read_map
 from engine.corpus.speakers import Speakers, find_speakers
-from engine.corpus.table import read_labels
 from engine.corpus.turns import has_turns, speakers_of
 from engine.errors import InputError
 from engine.progress import Progress, quiet
@@ -33,7 +43,7 @@ def open_corpus(source: Source, *, progress: Progress = quiet) -> Corpus:
         return corpus
     source = _checked(source)
     leave_out = LeaveOut(source.leave_out)
-    folder = demo_folder() if source.path == DEMO else Path(source.path)
+    folder = corpus_folder(source.path)
     listing = list_corpus(folder, progress)
     return recalled(source, listing, lambda: _read(source, folder, listing, leave_out, progress))
 
@@ -81,13 +91,16 @@ def _read(
             require_some(folder, skipped)
         kept = {utterance.id for utterance in utterances}
         pieces = [piece for piece in pieces if piece.utterance.id in kept]
-    topics = read_labels(listing.topic_maps, "topic", names, notes)
+    phones = {p.utterance.id: p.phones for p in pieces if p.phones and p.phones.labels}
+    last = [(each, phones[each.id].ends[-1]) for each in utterances if each.id in phones]
+    notes += check_reach(f"{folder}: the alignment", last, source.frame_rate)
+    topics = read_map(listing.topic_maps, "topic", names, notes)
     shown = relative_names([Path(each.file) for each in skipped], folder)
     return Corpus(
         name=corpus_name(folder),
         source=source,
         utterances=tuple(utterances),
-        phones={p.utterance.id: p.phones for p in pieces if p.phones and p.phones.labels},
+        phones=phones,
         skipped=tuple(
             Skipped(path, each.cause)
             for path, each in zip(shown, skipped, strict=True)
@@ -113,7 +126,7 @@ def _annotation_files(recordings: Recordings, layers: Layers) -> dict[str, tuple
     found: dict[str, dict[Path, None]] = {}
     for stream in recordings.streams:
         for layer in layers[stream.id]:
-            if not layer.file.name.lower().endswith((".ctm", ".ctm.txt")):
+            if not is_ctm(layer.file):
                 found.setdefault(stream.recording, {})[layer.file] = None
     return {recording: tuple(files) for recording, files in found.items()}
 
@@ -202,11 +215,7 @@ def _check_hours(folder: Path, sounds: Sequence[Utterance]) -> None:
 def _check_utterances(folder: Path, utterances: Sequence[Utterance]) -> None:
     if not utterances:
         raise InputError(f"{folder}: every utterance is left out; leave out less")
-    if len(utterances) > limits.MOST_UTTERANCES:
-        raise InputError(
-            f"{folder}: holds more than the limit of {limits.MOST_UTTERANCES:,} utterances; "
-            "open a part of it"
-        )
+    limits.check_utterances(folder, len(utterances))
     id_, uses = Counter(utterance.id for utterance in utterances).most_common(1)[0]
     if uses > 1:
         raise InputError(f"{folder}: {id_!r} names both a file and a part of another; rename it")

@@ -5,13 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.corpus.alignment import Layers
 from engine.corpus.corpus import SPEAKER_ORIGINS, SPEAKER_RULES
-from engine.corpus.layers import Layer
+from engine.corpus.layers import Layer, Layers
 from engine.corpus.names import relative_names
 from engine.corpus.probe import Probe
 from engine.corpus.recordings import Recordings
-from engine.corpus.table import read_labels
+from engine.corpus.rows import read_map
 from engine.corpus.turns import has_turns, speakers_of
 from engine.errors import InputError
 
@@ -72,7 +71,7 @@ def find_speakers(
     rule = next(r for r in rules if r != "channels" or apart) if asked == "auto" else asked
     guess = rule if rule in guesses else next(iter(guesses))
     by_path = dict(zip(ids, guesses[guess], strict=True))
-    stated = read_labels(maps, "speaker", recordings.names, notes) if rule == "utt2spk" else {}
+    stated = read_map(maps, "speaker", recordings.names, notes) if rule == "utt2spk" else {}
     if rule == "tiers":
         mixed = {s.id for s in streams if s.id in whole and has_turns(layers[s.id], s.seconds)}
         stated = {id_: own[0] for id_, own in named.items() if own and id_ not in mixed}

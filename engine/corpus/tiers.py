@@ -7,22 +7,22 @@ from pathlib import Path
 import numpy as np
 
 from engine.corpus.corpus import SILENCE, Tier
+from engine.corpus.formats.intervals import SHORTEST_TYPICAL
 from engine.corpus.formats.silence import is_silence
-from engine.corpus.layers import ROUNDING, Row, rows_of, tier_of
+from engine.corpus.layers import ROUNDING, Interval, rows_of, tier_of
 from engine.errors import InputError, mistake
 
-Interval = tuple[float, float, str, int]
-"""Start and end in seconds, label, and the line that it was read from, or else 0."""
+Numbered = tuple[float, float, str, int]
+"""An interval, and the line that it was read from, or else 0."""
 
 _WORD_POSITION = re.compile(r"(.+)_[BEIS]")
 _ALSO_WORDS = {"silence", "pause", "pau", "epi"}
 _OVERRUN = 0.25
-_SHORTEST_TYPICAL = 0.004
 
 
 def make_tiers(
     file: Path,
-    intervals: Mapping[str, list[Interval]],
+    intervals: Mapping[str, list[Numbered]],
     kind: str,
     seconds: Mapping[str, float],
     notes: list[str],
@@ -51,7 +51,7 @@ def clean_tier(
     return _tier(file, [row for row in rows if row[2] or kind == "phone"], kind, spelling, seconds)
 
 
-def typical_interval(intervals: Mapping[str, list[Interval]]) -> tuple[float, float]:
+def typical_interval(intervals: Mapping[str, list[Numbered]]) -> tuple[float, float]:
     """Return the median seconds and the mean letters of the intervals that are not silence."""
     rows = [row for own in intervals.values() for row in own]
     spelling = spellings({row[2] for row in rows}, "phone")
@@ -78,15 +78,15 @@ def spellings(labels: set[str], kind: str) -> dict[str, str]:
 
 def _overruns(
     file: Path,
-    intervals: Mapping[str, list[Interval]],
+    intervals: Mapping[str, list[Numbered]],
     seconds: Mapping[str, float],
     notes: list[str],
 ) -> set[str]:
     """Return the few utterances whose intervals outlast them. Refuse times in another unit."""
     durations = [end - start for rows in intervals.values() for start, end, _, _ in rows]
-    if durations and np.median(durations) < _SHORTEST_TYPICAL:
+    if durations and np.median(durations) < SHORTEST_TYPICAL:
         raise InputError(
-            f"{file}: most intervals last under {_SHORTEST_TYPICAL} s; times must be in seconds"
+            f"{file}: most intervals last under {SHORTEST_TYPICAL} s; times must be in seconds"
         )
     late = [id_ for id_, rows in intervals.items() if rows[-1][1] > seconds[id_] + _OVERRUN]
     if late:
@@ -101,11 +101,11 @@ def _overruns(
 
 
 def _tier(
-    file: Path, rows: list[Interval], kind: str, spelling: Mapping[str, str], seconds: float
+    file: Path, rows: list[Numbered], kind: str, spelling: Mapping[str, str], seconds: float
 ) -> Tier:
     """Join rows that are in order. One that is overlapped ends early, unless it is a phone."""
-    kept: list[Row] = []
-    last: Interval | None = None
+    kept: list[Interval] = []
+    last: Numbered | None = None
     for row in rows:
         start, end, label, line = row
         if (end <= start and kind == "phone") or start >= seconds or (last and last[:3] == row[:3]):

@@ -1,8 +1,10 @@
 """ABX items: the stretches of speech that are compared, from an alignment or an item file."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -12,14 +14,16 @@ from engine.arrays import Doubles, Ints
 from engine.corpus.corpus import SILENCE, Corpus, Utterance
 from engine.corpus.names import Names
 from engine.corpus.parts import Parts
-from engine.corpus.table import read_rows
+from engine.corpus.reach import check_reach
+from engine.corpus.rows import read_rows, to_number
 from engine.errors import InputError, mistake
 from engine.evaluation.labels import NOT_SPEECH, encode
 from engine.evaluation.options import ItemKind, check_choice
 from engine.evaluation.wording import counted
 
 _LONGEST_GAP = 0.005  # seconds between phones that still count as neighbours
-_HEADER_STARTS = ("#file", "#File", "#FILE")
+_HEADER_START = "#file"
+_MOST_TITLE_ROWS = 30
 _LAYOUTS = (
     ("file", "onset", "offset", "phone", "prev-phone", "next-phone", "speaker"),
     ("file", "onset", "offset", "phone", "context", "speaker"),
@@ -102,8 +106,8 @@ def read_items(path: str | Path, corpus: Corpus) -> Items:
     index_of: dict[str | None, int] = {names.ids[i]: i for i in range(len(corpus.utterances))}
     parts = Parts(corpus.utterances)
     lines = read_rows(path, names)
-    number, header = next(lines, (1, []))
-    pick = itemgetter(*_columns(path, number, header))
+    header, columns = _header(path, lines)
+    pick = itemgetter(*columns)
     rows: list[_Row] = []
     strays: dict[str, int] = {}
     lost = straddling = 0
@@ -142,6 +146,11 @@ def read_items(path: str | Path, corpus: Corpus) -> Items:
         )
     if repeats := len(rows) - len(set(rows)):
         notes.append(f"Warning: {path.name} repeats {counted(repeats, 'item')}. All were scored.")
+    last = (
+        {row[0]: row[2] for row in sorted(rows, key=itemgetter(2))} if not corpus.has_audio else {}
+    )
+    ends = [(corpus.utterances[index], end) for index, end in last.items()]
+    notes += check_reach(str(path), ends, corpus.source.frame_rate)
     return _table(path.name, rows, corpus, notes)
 
 
@@ -154,16 +163,20 @@ def _names(corpus: Corpus) -> Names:
         if (id_ := getattr(each, field))
     }
     files = [Path(id_ + suffix) for id_, suffix in suffixes.items()]
-    headers = [Path(f"{word}.npy") for word in _HEADER_STARTS]
-    return Names([*files, *headers], Path(), [*suffixes, *_HEADER_STARTS])
+    return Names([*files, Path(_HEADER_START)], Path(), [*suffixes, _HEADER_START])
 
 
-def _columns(path: Path, number: int, header: list[str]) -> list[int]:
-    """Find the columns of the first layout that the header holds."""
-    names = [name.lstrip("#").lower().replace("talker", "speaker") for name in header]
-    for layout in _LAYOUTS:
-        if all(names.count(name) == 1 for name in layout):
-            return [names.index(name) for name in layout]
+def _header(path: Path, lines: Iterator[tuple[int, list[str]]]) -> tuple[list[str], list[int]]:
+    """Take lines up to the header, and return it with the columns of the first layout it holds."""
+    first = None
+    for number, header in islice(lines, _MOST_TITLE_ROWS):
+        first = first or (number, header)
+        names = [re.sub("[ _]", "-", name.lstrip("#").lower()) for name in header]
+        names = [name.replace("talker", "speaker") for name in names]
+        for layout in _LAYOUTS:
+            if all(names.count(name) == 1 for name in layout):
+                return header, [names.index(name) for name in layout]
+    number, header = first or (1, [])
     raise mistake(
         path,
         number,
@@ -173,10 +186,7 @@ def _columns(path: Path, number: int, header: list[str]) -> list[int]:
 
 
 def _times(path: Path, number: int, onset: str, offset: str) -> tuple[float, float]:
-    try:
-        times = float(onset), float(offset)
-    except ValueError:
-        times = math.nan, math.nan
+    times = to_number(onset), to_number(offset)
     if not 0 <= times[0] <= times[1] < math.inf:
         cause = f"onset and offset must be seconds in order, such as 0.25 0.4, not {onset} {offset}"
         raise mistake(path, number, cause)

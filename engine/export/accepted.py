@@ -4,11 +4,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from engine.corpus.formats.intervals import Interval
+from engine.corpus.formats.intervals import Draft
+from engine.corpus.layers import Interval
 from engine.evaluation.wording import counted
 from engine.export.job import Job
 from engine.export.recordings import Recording, on_timeline
-from engine.export.tracks import Track
 
 
 class Accepted:
@@ -33,6 +33,6 @@ class Accepted:
                     "of speech that is no longer in the corpus."
                 )
 
-    def tracks(self, recording: Recording) -> list[Track]:
+    def drafts(self, recording: Recording) -> list[Draft]:
         """Return its tiers, which may overlap themselves."""
-        return [Track(name, sorted(rows[recording.id])) for name, rows in self._rows.items()]
+        return [Draft(name, sorted(rows[recording.id])) for name, rows in self._rows.items()]

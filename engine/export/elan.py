@@ -14,11 +14,13 @@ from xml.etree.ElementTree import Comment, Element, SubElement, tostring
 from xml.sax.saxutils import escape, quoteattr
 
 from engine.corpus.formats.elan import is_absolute, is_video, links_of, parse, path_of
+from engine.corpus.formats.intervals import Draft
+from engine.corpus.names import fold
 from engine.export.accepted import Accepted
 from engine.export.job import Job
+from engine.export.lanes import lanes, named_apart
 from engine.export.own_tiers import OwnTiers, origin_of
 from engine.export.recordings import each_recording
-from engine.export.tracks import Track, lanes, named_apart
 
 _TYPE = "auddash"
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
@@ -34,14 +36,14 @@ def write_eafs(job: Job) -> None:
         root = parse(source) if source else _blank()
         origin = origin_of(links_of(source, root), recording.audio) if source else 0
         _link(root, source, recording.audio, (job.destination / name).parent)
-        ours = recording.tracks(job.names) + accepted.tracks(recording)
-        tracks = [
+        ours = recording.drafts(job.names) + accepted.drafts(recording)
+        drafts = [
             part
-            for track in (*own.tracks(recording, besides=source), *ours)
-            for part in _parts(track, origin, job)
+            for draft in (*own.drafts(recording, besides=source), *ours)
+            for part in _parts(draft, origin, job)
         ]
         taken = [tier.get("TIER_ID", "") for tier in root.iterfind("TIER")]
-        job.write(name, _with_tiers(root, named_apart(tracks, taken)))
+        job.write(name, _with_tiers(root, named_apart(drafts, taken)))
 
 
 def _blank() -> Element:
@@ -74,7 +76,8 @@ def _link(root: Element, source: Path | None, audio: Path | None, folder: Path) 
         return
     media = header.findall("MEDIA_DESCRIPTOR")
     sounds = [medium for medium in media if not is_video(medium)]
-    named = [m for m in sounds if Path(path_of(m.get("MEDIA_URL", ""))).stem == audio.stem]
+    stem = fold(audio.stem)
+    named = [m for m in sounds if fold(Path(path_of(m.get("MEDIA_URL", ""))).stem) == stem]
     if named:
         medium = named[0]
     else:
@@ -93,10 +96,10 @@ def _relative_url(file: Path, folder: Path) -> str:
     return file.resolve().as_uri()
 
 
-def _parts(track: Track, origin: int, job: Job) -> list[Track]:
+def _parts(draft: Draft, origin: int, job: Job) -> list[Draft]:
     """Return a tier in the file's own milliseconds, split if it overlaps itself."""
     rows = []
-    for start, end, label in track.intervals:
+    for start, end, label in draft.intervals:
         if not label:
             continue
         first, last = max(_milliseconds(start) - origin, 0), _milliseconds(end) - origin
@@ -106,9 +109,9 @@ def _parts(track: Track, origin: int, job: Job) -> list[Track]:
         if last == first:
             job.note("ELAN has no points, nor anything shorter than 1 ms, so those last 1 ms.")
         rows.append((first, max(last, first + 1), label))
-    parts = [replace(track, intervals=lane) for lane in lanes(rows) or [[]]]
+    parts = [replace(draft, intervals=lane) for lane in lanes(rows) or [[]]]
     if len(parts) > 1:
-        job.note(f"Tier {track.name!r} is split, as ELAN allows no overlaps within one.")
+        job.note(f"Tier {draft.name!r} is split, as ELAN allows no overlaps within one.")
     return parts
 
 
@@ -117,7 +120,7 @@ def _milliseconds(seconds: float) -> int:
     return round(round(seconds * 100_000) / 100)
 
 
-def _with_tiers(root: Element, tracks: Sequence[Track]) -> str:
+def _with_tiers(root: Element, drafts: Sequence[Draft]) -> str:
     """Return the document with more tiers, spliced in as text: elements are too slow to make."""
     order = _child(root, "TIME_ORDER", list(root).index(_child(root, "HEADER", 0)) + 1)
     slot_ids = _unused(root, "TIME_SLOT_ID", "ts")
@@ -125,10 +128,10 @@ def _with_tiers(root: Element, tracks: Sequence[Track]) -> str:
     kinds = {kind.get("LINGUISTIC_TYPE_ID") for kind in root.iterfind("LINGUISTIC_TYPE")}
     kind = next(name for n in count() if (name := f"{_TYPE}{n or ''}") not in kinds)
     slots, tiers = [], []
-    for track in tracks:
-        who = f" PARTICIPANT={quoteattr(track.speaker)}" if track.speaker else ""
-        tiers.append(f'<TIER LINGUISTIC_TYPE_REF="{kind}"{who} TIER_ID={quoteattr(track.name)}>\n')
-        for start, end, label in track.intervals:
+    for draft in drafts:
+        who = f" PARTICIPANT={quoteattr(draft.speaker)}" if draft.speaker else ""
+        tiers.append(f'<TIER LINGUISTIC_TYPE_REF="{kind}"{who} TIER_ID={quoteattr(draft.name)}>\n')
+        for start, end, label in draft.intervals:
             first, last = next(slot_ids), next(slot_ids)
             slots.append(
                 f'<TIME_SLOT TIME_SLOT_ID="ts{first}" TIME_VALUE="{start}"/>\n'

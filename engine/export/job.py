@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path, PureWindowsPath
+from io import TextIOWrapper
+from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 
 from engine.arrays import Ints
-from engine.errors import InputError
+from engine.export.files import create
 from engine.export.labelled import Labelled
 from engine.progress import Progress
 from engine.runs.outcome import Outcome
@@ -49,25 +50,11 @@ class Job:
         if note not in self.notes:
             self.notes.append(note)
 
-    def path(self, name: str) -> Path:
-        """Return where to write a file, whose name may have folders, and make those."""
-        check_name(name)
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
-
     def open(self, name: str) -> TextIO:
         """Open a new text file, which has the same bytes on every system."""
-        return self.path(name).open("x", encoding="utf-8", errors="replace", newline="\n")
+        return TextIOWrapper(create(self.folder, name), "utf-8", "replace", "\n")
 
     def write(self, name: str, text: str) -> None:
         """Write a new text file."""
         with self.open(name) as file:
             file.write(text)
-
-
-def check_name(name: str) -> None:
-    """Raise `InputError` if a file named after an id would lie outside the export's folder."""
-    strictest = PureWindowsPath(name)
-    if strictest.root or Path(name).drive or ".." in strictest.parts:
-        raise InputError(f"{name}: cannot be a file's name; give the utterance another id")

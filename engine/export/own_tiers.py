@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
@@ -9,13 +10,14 @@ import numpy as np
 
 from engine.corpus.corpus import Corpus
 from engine.corpus.formats.annotation import Annotation, Link
-from engine.corpus.formats.intervals import Interval, tidy
+from engine.corpus.formats.intervals import Draft, tidy
 from engine.corpus.formats.kinds import bare_name, named_speaker
 from engine.corpus.formats.reading import SUFFIXES, read_annotations
 from engine.corpus.formats.text import read_text
-from engine.corpus.formats.textgrid import Values
+from engine.corpus.formats.textgrid import as_written
+from engine.corpus.layers import Interval
+from engine.corpus.names import fold
 from engine.export.recordings import Recording, on_timeline
-from engine.export.tracks import Track
 
 
 class OwnTiers:
@@ -30,18 +32,19 @@ class OwnTiers:
         files = self._corpus.annotation_files.get(recording.id, ())
         return [file for file in files if file.suffix.lower() in SUFFIXES]
 
-    def tracks(self, recording: Recording, *, besides: Path | None = None) -> list[Track]:
+    def drafts(self, recording: Recording, *, besides: Path | None = None) -> list[Draft]:
         """Return the tiers of its files, and those that the corpus alone has, as from a CTM."""
         by_file = {file: self._of_file(file, recording) for file in self.files(recording)}
-        found = {bare_name(tidy(track.name)) for own in by_file.values() for track in own}
-        kept = [track for file, own in by_file.items() if file != besides for track in own]
+        found = {bare_name(tidy(draft.name)) for own in by_file.values() for draft in own}
+        kept = [draft for file, own in by_file.items() if file != besides for draft in own]
         return kept + self._of_corpus(recording, found)
 
-    def _of_file(self, file: Path, recording: Recording) -> list[Track]:
+    def _of_file(self, file: Path, recording: Recording) -> list[Draft]:
         if file.suffix.lower() == ".textgrid":
-            return _of_textgrid(file)
+            drafts = as_written(file, read_text(file))
+            return [replace(draft, speaker=named_speaker(draft.name)) for draft in drafts]
         annotations = self._read(file, sample_rate=recording.utterances[0].sample_rate)
-        tracks = []
+        drafts = []
         for annotation in _about(recording, annotations, joined=bool(self._corpus.source.parts)):
             links = annotation.links  # its tiers are on the timeline of the first
             shift = (origin_of(links, recording.audio) - origin_of(links, None)) / 1000
@@ -49,10 +52,10 @@ class OwnTiers:
                 starts, ends = (
                     np.round(t + shift, 6) if shift else t for t in (own.tier.starts, own.tier.ends)
                 )
-                tracks.append(Track(own.name, _rows(starts, ends, own.tier.labels), own.speaker))
-        return tracks
+                drafts.append(Draft(own.name, _rows(starts, ends, own.tier.labels), own.speaker))
+        return drafts
 
-    def _of_corpus(self, recording: Recording, without: set[str]) -> list[Track]:
+    def _of_corpus(self, recording: Recording, without: set[str]) -> list[Draft]:
         corpus = self._corpus
         rows: dict[tuple[str, str | None], set[Interval]] = defaultdict(set)
         for utterance in recording.utterances:
@@ -66,15 +69,15 @@ class OwnTiers:
                     starts, ends = (on_timeline(utterance, t) for t in (tier.starts, tier.ends))
                     rows[name, speaker].update(_rows(starts, ends, tier.labels))
         return [
-            Track(f"{speaker} - {name}" if speaker else name, sorted(own), speaker)
+            Draft(f"{speaker} - {name}" if speaker else name, sorted(own), speaker)
             for (name, speaker), own in rows.items()
         ]
 
 
 def origin_of(links: Sequence[Link], audio: Path | None) -> int:
     """Return the TIME_ORIGIN of an ELAN file's link to this audio, or else of its first link."""
-    stem = audio.stem.casefold() if audio else None
-    named = [link for link in links if stem in {Path(path).stem.casefold() for path in link.paths}]
+    stem = fold(audio.stem) if audio else None
+    named = [link for link in links if stem in {fold(Path(path).stem) for path in link.paths}]
     return next((link.origin for link in (*named, *links)), 0)
 
 
@@ -88,24 +91,8 @@ def _about(
     """Choose a recording's part of a table that describes several."""
     if len(annotations) == 1:
         return annotations
-    stem = (recording.audio or Path(recording.id)).stem
+    stem = fold((recording.audio or Path(recording.id)).stem)
     id_ = recording.id.partition("/")[2] if joined else recording.id
     return [each for each in annotations if each.recording in (None, id_)] or [
-        each for each in annotations if PureWindowsPath(each.recording or "").stem == stem
+        each for each in annotations if fold(PureWindowsPath(each.recording or "").stem) == stem
     ]
-
-
-def _of_textgrid(file: Path) -> list[Track]:
-    """Read a TextGrid as it is written, with its blanks, its spelling and its empty tiers."""
-    values = Values(file, read_text(file))
-    values.text(), values.text(), values.number(), values.number()
-    tracks = []
-    for _ in range(0 if values.finished else values.count()):
-        of_points, name = values.text() == "TextTier", values.text()
-        values.number(), values.number()
-        rows = [
-            (start := values.number(), start if of_points else values.number(), values.text())
-            for _ in range(values.count())
-        ]
-        tracks.append(Track(name, rows, named_speaker(name), of_points))
-    return tracks

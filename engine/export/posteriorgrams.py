@@ -8,10 +8,10 @@ import numpy as np
 from engine import workers
 from engine.arrays import Floats, Rows
 from engine.export.decimals import timed_rows
-from engine.export.job import Job, check_name
+from engine.export.files import create, write_frames
+from engine.export.job import Job
 from engine.features.features import Features
 from engine.models.protocol import ROWS_PER_JOB
-from engine.runs.export import write_frames
 
 
 def write_npy(job: Job) -> None:
@@ -27,8 +27,6 @@ def write_abx(job: Job) -> None:
 
 def _write_arrays(job: Job, values: Callable[[Features, Rows], Floats]) -> None:
     speech = job.outcome.speech
-    for utterance in speech.corpus.utterances:
-        check_name(utterance.id)
     frames_at = partial(values, speech.features)
     write_frames(speech, frames_at, job.folder, progress=job.progress)
     job.note(f"There are {speech.features.frame_rate:g} frames a second.")
@@ -52,6 +50,6 @@ def write_zerospeech(job: Job) -> None:
 
     texts = workers.imap(text_of, pieces, progress=job.progress, task="Writing files")
     for (index, span), text in zip(pieces, texts, strict=True):
-        path = job.path(f"{speech.corpus.utterances[index].id}.txt")
-        with path.open("ab" if span.start else "xb") as file:
+        name = f"{speech.corpus.utterances[index].id}.txt"
+        with (job.folder / name).open("ab") if span.start else create(job.folder, name) as file:
             file.write(text)

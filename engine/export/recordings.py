@@ -9,9 +9,10 @@ import numpy as np
 
 from engine.arrays import Doubles
 from engine.corpus.corpus import Utterance
-from engine.corpus.formats.intervals import Interval
+from engine.corpus.formats.intervals import Draft
+from engine.corpus.layers import Interval
 from engine.export.job import Job
-from engine.export.tracks import Track, lanes
+from engine.export.lanes import lanes
 from engine.models.protocol import Segments
 
 _SHORTEST = 0.001  # seconds; only a last frame that the end of its audio cuts is so short
@@ -50,15 +51,15 @@ class Recording:
         """Its audio file."""
         return self.utterances[0].audio
 
-    def tracks(self, names: Mapping[int, str]) -> list[Track]:
+    def drafts(self, names: Mapping[int, str]) -> list[Draft]:
         """Return a tier of units for each voice and, if any have names, a tier of those."""
-        tracks = []
+        drafts = []
         for voice in self.voices:
             prefix = "" if len(self.voices) == 1 else f"{voice.speaker} - "
-            tracks.append(Track(f"{prefix}units", voice.segments, voice.speaker))
+            drafts.append(Draft(f"{prefix}units", voice.segments, voice.speaker))
             if names:
-                tracks.append(Track(f"{prefix}unit names", voice.named(names), voice.speaker))
-        return tracks
+                drafts.append(Draft(f"{prefix}unit names", voice.named(names), voice.speaker))
+        return drafts
 
 
 def each_recording(job: Job) -> Iterator[Recording]:

@@ -1,11 +1,11 @@
 """Unit sequences, in one file."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
-from engine.corpus.formats.intervals import Interval
+from engine.corpus.layers import Interval
+from engine.corpus.names import one_word
 from engine.errors import InputError
 from engine.export.job import Job
 from engine.export.recordings import Recording, Voice, each_recording
@@ -34,7 +34,7 @@ def write_ctm(job: Job) -> None:
         units = files.enter_context(job.open("units.ctm"))
         named = files.enter_context(job.open("unit-names.ctm")) if spelt else None
         for recording in each_recording(job):
-            name = _one_word(recording.id)
+            name = one_word(recording.id)
             if name != recording.id:
                 job.note("A CTM cannot hold spaces in a recording's name, so they are written _.")
             if (other := names.setdefault(name, recording.id)) != recording.id:
@@ -50,13 +50,9 @@ def _rows(recording: str, channel: int, segments: Iterable[Interval]) -> Iterato
         yield f"{recording} {channel} {start:.6f} {end - start:.6f} {label}\n"
 
 
-def _one_word(text: str) -> str:
-    return re.sub(r"\s", "_", text)
-
-
 def _spelt(job: Job) -> dict[int, str]:
     """Return the units' names as a CTM can hold them."""
-    spelt = {number: _one_word(name) for number, name in job.names.items()}
+    spelt = {number: one_word(name) for number, name in job.names.items()}
     if spelt != job.names:
         job.note("A CTM cannot hold spaces in a unit's name, so they are written _.")
     meant: dict[str, str] = {}

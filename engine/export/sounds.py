@@ -10,6 +10,7 @@ from engine.arrays import Floats
 from engine.corpus.corpus import SAMPLE_RATE
 from engine.errors import InputError
 from engine.evaluation.wording import counted
+from engine.export.files import create
 from engine.export.job import Job
 from engine.export.recordings import on_timeline
 from engine.runs.examples import Stretch, find_examples, sound_of
@@ -44,7 +45,8 @@ def write_wavs(job: Job) -> None:
         task="Writing files",
     )
     for number, sound in zip(examples, sounds, strict=True):
-        job.path(f"unit-{number:0{digits}}.wav").write_bytes(encoded(sound, format="WAV"))
+        with create(job.folder, f"unit-{number:0{digits}}.wav") as file:
+            file.write(encoded(sound, format="WAV"))
     rows = [
         (number, own.recording or own.id, own.speaker, *on_timeline(own, np.array(times)))
         for number, stretches in examples.items()

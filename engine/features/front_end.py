@@ -1,6 +1,6 @@
 """The paper's front end (Chen et al. 2015): MFCCs, VTLN, speech detection and normalisation."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
@@ -13,12 +13,13 @@ from engine.corpus import cache
 from engine.corpus.corpus import FRAME_RATE, Corpus, Utterance
 from engine.corpus.npy import read_frames
 from engine.corpus.probe import probe_all, probe_features
+from engine.corpus.recall import frames_key
 from engine.errors import InputError
+from engine.evaluation.labels import bounds_of
 from engine.features import mfcc, vtln
 from engine.features.bandwidth import common_bandwidth
 from engine.features.blocks import Block, analyse, audio_files, frames_in
 from engine.features.features import Features
-from engine.features.key import corpus_key
 from engine.features.mixture import Mixture
 from engine.features.normalise import normalise_speakers
 from engine.features.settings import FrontEndSettings
@@ -64,7 +65,8 @@ class FrontEnd:
             reference = vtln.learn_reference(corpus, top, progress) if settings.vtln else None
             return cls(settings, top, reference).state()
 
-        return cls.restore(settings, cache.cached(["fit", settings.vtln, corpus_key(corpus)], make))
+        key = ["fit", settings.vtln, frames_key(corpus.utterances)]
+        return cls.restore(settings, cache.cached(key, make))
 
     @classmethod
     def restore(cls, settings: FrontEndSettings, state: State) -> "FrontEnd":
@@ -98,7 +100,7 @@ class FrontEnd:
             warps = vtln.find_warps(corpus, reference, self.top, progress)
             return {"warps": np.array([warps[speaker] for speaker in speakers])}
 
-        stored = cache.cached(["warps", self._learned(), corpus_key(corpus)], make)
+        stored = cache.cached(["warps", self._learned(), frames_key(corpus.utterances)], make)
         return dict(zip(speakers, stored["warps"].tolist(), strict=True))
 
     def restrict(self, corpus: Corpus) -> Corpus:
@@ -110,7 +112,7 @@ class FrontEnd:
         frame_rate = corpus.source.frame_rate or FRAME_RATE
         if _is_ready_made(corpus):
             stored = cache.cached(
-                ["load", corpus_key(corpus)], lambda new: _load(corpus, new, progress)
+                ["load", frames_key(corpus.utterances)], lambda new: _load(corpus, new, progress)
             )
         elif self.ready_made:
             raise InputError(
@@ -119,7 +121,7 @@ class FrontEnd:
             )
         else:
             stored = cache.cached(
-                ["apply", self.settings.to_dict(), self._learned(), corpus_key(corpus)],
+                ["apply", self.settings.to_dict(), self._learned(), frames_key(corpus.utterances)],
                 lambda new: self._compute(corpus, new, progress),
             )
         offsets, speech = stored["offsets"].copy(), stored["speech"].copy()
@@ -132,7 +134,7 @@ class FrontEnd:
 
     def _compute(self, corpus: Corpus, allocate: cache.Allocate, progress: Progress) -> State:
         warps = self.warps(corpus, progress=progress)
-        offsets = _offsets(map(frames_in, corpus.utterances))
+        offsets = bounds_of(np.array([frames_in(each) for each in corpus.utterances]))
         frames = allocate(int(offsets[-1]), mfcc.DIMENSIONS)
         rows = frames.view(np.ndarray)
         speech = np.ones(len(frames), bool)
@@ -209,17 +211,13 @@ def speaker_numbers(corpus: Corpus) -> Ints:
     return np.unique([each.speaker for each in corpus.utterances], return_inverse=True)[1]
 
 
-def _offsets(counts: Iterable[int]) -> Ints:
-    return np.cumsum([0, *counts], dtype=np.int64)
-
-
 def _load(corpus: Corpus, allocate: cache.Allocate, progress: Progress) -> State:
     files = [utterance.features for utterance in corpus.utterances if utterance.features]
     probes = probe_all(probe_features, files, progress)
     for file, probe in zip(files, probes, strict=True):
         if probe.fault or probe.width != probes[0].width:
             raise InputError(f"{file}: moved or changed since the corpus was opened; open it again")
-    offsets = _offsets(probe.length for probe in probes)
+    offsets = bounds_of(np.array([probe.length for probe in probes]))
     frames = allocate(int(offsets[-1]), probes[0].width)
     for done, (file, (start, stop)) in enumerate(zip(files, pairwise(offsets), strict=True), 1):
         frames[start:stop] = read_frames(file)

@@ -16,13 +16,13 @@ from engine.arrays import Floats, State
 from engine.corpus import cache
 from engine.corpus.corpus import Corpus
 from engine.corpus.files import absolute
+from engine.corpus.recall import frames_key
 from engine.errors import InputError
 from engine.features.bottleneck import Bottleneck
 from engine.features.encoder import tape
 from engine.features.encoder.encoder import Encoder
 from engine.features.features import Features
 from engine.features.front_end import BLOCK_FRAMES, FrontEnd, speaker_numbers
-from engine.features.key import corpus_key
 from engine.features.normalise import normalise_speakers
 from engine.features.rates import rows_under
 from engine.features.settings import FrontEndSettings
@@ -55,7 +55,12 @@ class NeuralFrontEnd(FrontEnd, ABC):
         speakers, learned = speaker_numbers(corpus), hashlib.sha256()
         for array in self.state().values():
             learned.update(array.tobytes())
-        key = ["neural", self.settings.to_dict(), learned.hexdigest(), corpus_key(corpus)]
+        key = [
+            "neural",
+            self.settings.to_dict(),
+            learned.hexdigest(),
+            frames_key(corpus.utterances),
+        ]
         stored = cache.cached(key, make)
         offsets, speech = stored["offsets"].copy(), stored["speech"].copy()
         return Features(stored["frames"], offsets, speech, stored["rate"].item(), speakers=speakers)

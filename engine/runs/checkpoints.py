@@ -2,8 +2,6 @@
 
 import json
 import secrets
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -13,16 +11,12 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import State
+from engine.damage import DAMAGE, one_line
 from engine.errors import InputError
 from engine.runs.export import Table, csv_text
 from engine.runs.folders import LEFTOVER, RUN_FILE, patiently, write_whole
 
 FORMAT = 2
-
-_DAMAGE = (
-    *(LookupError, TypeError, ValueError, AttributeError, EOFError, FileNotFoundError),
-    *(zipfile.BadZipFile, zlib.error, NotImplementedError),  # the last for a zip's unknown flags
-)
 
 
 def write(
@@ -44,7 +38,7 @@ def write(
 
 def latest_checkpoint(folder: Path) -> str | None:
     """Return the name of the checkpoint that the run now stands at, if it can be read."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with suppress(OSError, *DAMAGE):
         return _description(folder)["checkpoint"]
     return None
 
@@ -57,10 +51,9 @@ def read(folder: Path) -> tuple[dict[str, Any], Mapping[str, State]]:
             raise InputError(f"{folder}: was written by a newer auddash; upgrade to open it")
         groups: dict[str, State] = defaultdict(dict)
         try:
-            with (folder / Path(description["checkpoint"]).name).open("rb") as file:
-                for key, array in np.load(file).items():
-                    group, _, name = key.partition(".")
-                    groups[group][name] = array
+            for key, array in _arrays(folder, description["checkpoint"]).items():
+                group, _, name = key.partition(".")
+                groups[group][name] = array
             return description, groups
         except (FileNotFoundError, PermissionError):  # the second on Windows, as it is deleted
             if latest_checkpoint(folder) == description["checkpoint"]:  # no writer has moved on
@@ -71,14 +64,28 @@ def _description(folder: Path) -> Any:
     return json.loads(patiently((folder / RUN_FILE).read_bytes))
 
 
+def _arrays(folder: Path, checkpoint: str) -> State:
+    if not LEFTOVER.fullmatch(checkpoint):
+        raise ValueError(f"{checkpoint[:80]!r} is not a checkpoint's name")
+    with (folder / checkpoint).open("rb") as file:
+        try:
+            return dict(np.load(file))
+        except MemoryError:
+            raise
+        except Exception as error:  # zipfile and each of its decompressors have their own
+            raise ValueError(f"{checkpoint}: {error}") from error
+
+
 @contextmanager
 def reading(folder: Path) -> Iterator[None]:
     """Turn what a damaged file makes its readers raise into an `InputError`."""
     try:
         yield
-    except InputError:
-        raise
-    except _DAMAGE as error:
+    except InputError as error:
+        if str(folder) in str(error):
+            raise
+        raise InputError(f"{folder}: {one_line(error)}") from error
+    except (*DAMAGE, FileNotFoundError) as error:
         raise InputError(
-            f"{folder}: the run is damaged ({type(error).__name__}: {error})"
+            f"{folder}: the run is damaged ({type(error).__name__}: {one_line(error)})"
         ) from error

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from engine.corpus.corpus import Source
+from engine.damage import DAMAGE
 from engine.runs import folders
 from engine.runs.folders import LOCK_FILE, NAME_FILE, RUN_FILE
 
@@ -45,7 +46,7 @@ def list_runs() -> list[Listed]:
     """Return the library's runs, those remembered and those in the working folder, newest first."""
     found = {*folders.subfolders(_root()), *folders.subfolders(Path.cwd())}
     for pointer in _root().glob("*.link"):
-        with suppress(OSError, ValueError):
+        with suppress(OSError, *DAMAGE):
             found.add(Path(json.loads(pointer.read_bytes())))
     runs = filter(None, map(_listed, {folder.resolve() for folder in found}))
     return sorted(runs, key=lambda run: (-run.changed, run.name))
@@ -82,7 +83,7 @@ def record_scores(
     scores: dict[str, Any],
 ) -> None:
     """Keep scores with a run, if they are on its own corpus and its folder can be written."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with suppress(OSError, *DAMAGE):
         if Source.from_dict(json.loads((folder / RUN_FILE).read_bytes())["corpus"]) == source:
             text = json.dumps(scores | {"iteration": iteration}, indent=2)
             folders.write_whole(folder / f"scores-{kind}.json", text)
@@ -92,7 +93,7 @@ def recorded_scores(folder: Path) -> dict[str, tuple[float, int]]:
     """Return a run's recorded NMI and ABX error across speakers, each with its iteration."""
     found = {}
     for kind, name in (("units", "nmi"), ("abx", "across")):
-        with suppress(OSError, ValueError, LookupError, TypeError):
+        with suppress(OSError, *DAMAGE):
             scores = json.loads((folder / f"scores-{kind}.json").read_bytes())
             found[name] = float(scores[name]), int(scores["iteration"])
     return found
@@ -113,5 +114,5 @@ def _listed(folder: Path) -> Listed | None:
             return None
         corpus, iteration = Path(about["corpus"]["path"]).name, int(about["status"]["iteration"])
         return Listed(folder, name_of(folder), changed, corpus, iteration, int(about["units"]))
-    except (OSError, ValueError, LookupError, TypeError):
+    except (OSError, *DAMAGE):
         return None

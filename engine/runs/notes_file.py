@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from engine.damage import DAMAGE, one_line, typed
 from engine.errors import InputError
 from engine.models.protocol import Snapshot
 from engine.runs.folders import NOTES_FILE, RUN_FILE, write_whole
@@ -51,7 +52,8 @@ class NotesFile:
             found = {name: list(map(vars, own)) for name, own in notes.tiers.items()}
             tiers.append({"corpus": self.corpus and vars(self.corpus), "tiers": found})
         text = json.dumps({"names": names, "accepted": tiers}, indent=1, ensure_ascii=False)
-        write_whole(self.folder / NOTES_FILE, text)
+        # Half a character, as in a folder's name that is not UTF-8, becomes JSON's own escape.
+        write_whole(self.folder / NOTES_FILE, text.encode(errors="backslashreplace").decode())
         return notes
 
     @property
@@ -68,7 +70,7 @@ class NotesFile:
         for section in [each for each in tiers if self._is_about(each["corpus"])]:
             tiers.remove(section)
             for name, rows in section["tiers"].items():
-                notes = notes.with_found(name, (Found(**row) for row in rows))
+                notes = notes.with_found(name, (typed(Found(**row)) for row in rows))
         return notes
 
     def _is_about(self, corpus: Section | None) -> bool:
@@ -105,6 +107,6 @@ def _sections(folder: Path) -> Iterator[tuple[list[Section], list[Section]]]:
     try:
         held = json.loads(path.read_bytes()) if path.exists() else {"names": [], "accepted": []}
         yield list(held["names"]), list(held["accepted"])
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        cause = f"{type(error).__name__}: {error}"
+    except DAMAGE as error:
+        cause = f"{type(error).__name__}: {one_line(error)}"
         raise InputError(f"{path}: is damaged ({cause}); mend it, or move it away") from error

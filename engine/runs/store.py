@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import State
 from engine.corpus.corpus import Source
+from engine.damage import typed
 from engine.errors import InputError
 from engine.features.front_end import FrontEnd
 from engine.features.settings import FrontEndSettings
@@ -92,7 +93,7 @@ class StoredRun:
             description, groups = checkpoints.read(folder)
             kind, units = KINDS[description["model"]], groups["units"]
             front_end = FrontEndSettings().changed(**description["front_end"])
-            status = Status(**description["status"])
+            status = typed(Status(**description["status"]))
             return cls(
                 folder,
                 description["checkpoint"],

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.damage import DAMAGE
 from engine.errors import InputError
 from engine.features.settings import FrontEndSettings
 from engine.runs import folders
@@ -54,16 +55,24 @@ def claimed(folder: Path, corpora: Corpora) -> Iterator[None]:
 
 def read_row(folder: Path, point: Point) -> Row | None:
     """Return a point's row, if it is finished and its file is whole."""
-    with suppress(OSError, ValueError):
-        row = json.loads((folder / "points" / f"{point.key}.json").read_bytes())
-        return row if isinstance(row, dict) else None
+    file, digest = _files_of(folder, point)
+    with suppress(OSError, *DAMAGE):
+        row = json.loads(file.read_bytes())
+        if not digest.exists() or digest.read_text(encoding="utf-8") == _digest(row):
+            return row if isinstance(row, dict) else None
     return None
 
 
 def write_row(folder: Path, point: Point, row: Row) -> None:
     """Keep a point's row."""
-    (folder / "points").mkdir(exist_ok=True)
-    folders.write_whole(folder / "points" / f"{point.key}.json", json.dumps(row))
+    file, digest = _files_of(folder, point)
+    file.parent.mkdir(exist_ok=True)
+    folders.write_whole(digest, _digest(row))
+    folders.write_whole(file, json.dumps(row))
+
+
+def _files_of(folder: Path, point: Point) -> tuple[Path, Path]:
+    return folder / "points" / f"{point.key}.json", folder / "points" / f"{point.key}.sha256"
 
 
 def _enter(folder: Path, corpora: Corpora) -> None:
@@ -74,7 +83,7 @@ def _enter(folder: Path, corpora: Corpora) -> None:
         try:
             before = json.loads(file.read_bytes())
             difference = _difference(before, corpora)
-        except (ValueError, LookupError, TypeError) as error:
+        except DAMAGE as error:
             raise InputError(f"{file}: is damaged, or not auddash's; name a new folder") from error
         if not difference:
             kept = before

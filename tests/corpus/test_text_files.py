@@ -47,7 +47,7 @@ def test_habits_of_saving_change_nothing(tmp_path, habit):
     [
         ("utt2spk", "b ben\né ana\n".encode("cp1252"), "line 2: not UTF-8"),
         ("utt2spk", "b ben\n".encode("utf-16-le"), "line 1: not UTF-8"),
-        ("utt2spk", "é,ana\n", "line 1: expected 'utterance speaker'"),
+        ("utt2spk", "b ben\né:ana\n", "line 2: expected 'utterance speaker'"),
         ("utt2spk", "b ana\nb ben\n", "line 2: 'b' has two speakers"),
         ("utt2spk", "ana é\n", "line 1: 'ana' matches no utterance"),
         ("utt2topic", "b the sea\n", "line 1: expected 'utterance topic'"),
@@ -75,6 +75,16 @@ def test_missing_and_stray_rows_are_noted(tmp_path):
     assert corpus.speakers == ["ben", "é"]
     assert "'file' matches no utterance" in corpus.notes[0]
     assert "lacks 1 of the utterances" in corpus.notes[1]
+
+
+def test_speakers_that_differ_only_in_case_are_noted(tmp_path):
+    corpus = opened(tmp_path, AUDIO | {"utt2spk": "é ana\nb Ana\n"})
+    assert "'ana' and 'Ana' differ only in case" in corpus.notes[0]
+
+
+def test_a_table_may_name_a_recording_by_its_path_on_windows(tmp_path):
+    table = "file,start,end,phone\nC:\\work\\b.wav,0,0.1,a\n"
+    assert phones(opened(tmp_path, AUDIO | {"all.csv": table})) == {"b": [(0, 0.1, "a")]}
 
 
 def test_kaldis_spellings_are_undone(tmp_path):

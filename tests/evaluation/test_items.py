@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.evaluation.items import items_from_alignment, read_items
 from tests.evaluation.made_up import corpus_of, features_of
+from tests.formats.habits import MANY, damaged, read_or_refused, typed
 
 FEATURES = features_of([np.ones((100, 2))] * 3)
 CORPUS = corpus_of(FEATURES, ids=["one", "é two", "more/three"])
@@ -76,6 +79,33 @@ def test_spellings_of_one_item_file(tmp_path, text):
     assert table(read(tmp_path, text)) == expected
 
 
+ITEMS = st.tuples(
+    st.integers(0, 2),
+    st.sampled_from([0.0, 0.125]),
+    st.sampled_from([0.25, 1.0]),
+    *[st.sampled_from(["a", "é", '"a', "@", "2"])] * 3,
+    st.sampled_from(["ann", "19"]),
+)
+
+
+@MANY
+@given(rows=st.lists(ITEMS, min_size=1, max_size=4), data=st.data())
+def test_items_read_back_however_they_are_saved(tmp_path_factory, rows, data):
+    spell = data.draw(st.sampled_from([str, str.upper]))
+    header = spell(HEADER).replace("-", data.draw(st.sampled_from("-_"))).split()
+    body = [(spell(CORPUS.utterances[index].id), *rest) for index, *rest in rows]
+    items = read(tmp_path_factory.getbasetemp(), data.draw(typed([header, *body])))
+    assert table(items) == [(*row[:4], f"{row[4]} _ {row[5]}", row[6]) for row in rows]
+
+
+@MANY
+@given(damaged(TEXT.encode()))
+def test_damaged_items(tmp_path_factory, content):
+    with read_or_refused("test.item"):
+        items = read(tmp_path_factory.getbasetemp(), content)
+        assert (items.onset <= items.offset).all() and np.isfinite(items.offset).all()
+
+
 def test_ids_may_hold_spaces(tmp_path):
     assert read(tmp_path, HEADER + "é two 0 1 a b c ann").utterance.tolist() == [1]
 
@@ -93,13 +123,13 @@ def test_unknown_ids_and_repeats_are_reported(tmp_path):
         ("", "expected the header"),
         (HEADER, "holds no items"),
         (TEXT.removeprefix(HEADER), "line 1: expected the header"),
-        (TEXT.replace(" ", ","), "expected the header"),
+        (TEXT.replace(" ", ":"), "expected the header"),
         (TEXT.encode("utf-16-le"), "not UTF-8"),
         (HEADER + "four 0 1 a b c ann", "'four' matches no utterance"),
         (TEXT + "one 0 1 a b ann", "line 4: 6 fields"),
         *(
             (f"{HEADER}one {times} a b c ann", "line 2: onset and offset")
-            for times in ("0,1 0,3", "0.3 0.1", "-1 1", "nan 1", "0 inf")
+            for times in ("0:1 0:3", "0.3 0.1", "-1 1", "nan 1", "0 inf")
         ),
     ],
 )

@@ -11,6 +11,7 @@ import soundfile
 from engine.corpus.corpus import Utterance
 from engine.corpus.opening import open_corpus
 from engine.errors import InputError
+from engine.export import files
 from engine.export.decimals import timed_rows
 from engine.export.formats import FORMATS
 from engine.export.writing import export
@@ -155,3 +156,18 @@ def test_imported_units_keep_their_names_which_are_never_formulas(outcome, expor
     page = (folder / "report.html").read_text("utf-8")
     assert "Units, kl distance" in page
     assert "Features, angular" not in page
+
+
+@pytest.mark.parametrize("id_", ["take:1", "why?", "ana/AUX", "nul.1"])
+def test_names_that_windows_reserves_are_refused_there(tmp_path, monkeypatch, id_):
+    monkeypatch.setattr(files, "ON_WINDOWS", True)
+    with pytest.raises(InputError, match="cannot be a file's name"):
+        files.create(tmp_path, f"{id_}.npy")
+    files.create(tmp_path, "auxiliary.npy").close()
+
+
+def test_ids_that_the_disk_takes_for_one_never_overwrite_each_other(tmp_path):
+    twins = given([Utterance("a/b", "Ana", 1), Utterance("a//b", "Ana", 1)])
+    with pytest.raises(InputError, match="another utterance's file"):
+        export(twins, "npy", tmp_path / "out")
+    assert not names(tmp_path)

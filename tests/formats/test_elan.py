@@ -55,7 +55,7 @@ def test_links_and_origin_are_the_audios(read, url, path):
         'RELATIVE_MEDIA_URL="file:/../a.wav" TIME_ORIGIN="500"/>'
     )
     [annotation] = read("a.eaf", eaf_document(header, [0, 300], WORD))
-    assert annotation.media == ("../a.wav", path)
+    assert annotation.links[0].paths == ("../a.wav", path)
     assert rows(annotation.tiers[0].tier) == [(0.5, 0.8, "abc")]
 
 

@@ -1,7 +1,5 @@
 """What is written in any format is read back, and damage gives only `InputError`."""
 
-from contextlib import suppress
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,7 +7,8 @@ from hypothesis import strategies as st
 
 from engine.corpus.corpus import Tier
 from engine.corpus.formats.reading import SUFFIXES, read_annotations
-from engine.errors import InputError
+from engine.corpus.formats.text import read_text
+from tests.formats.habits import MANY, PIECES, damaged, emptied, read_or_refused, saved
 from tests.formats.writers import WRITERS, rows
 
 LABELS = [
@@ -30,7 +29,6 @@ LABELS = [
     "NA",
     "<b>",
 ]
-PIECES = [*'\n\t ,;"#-.:[]<>\\\0', "", "1e999", "nan", "9" * 30, "start", "ms", "ts1", "٣", "²"]
 
 
 @st.composite
@@ -42,13 +40,13 @@ def phones(draw):
 
 
 def written(factory, name, tier):
-    folder = factory.mktemp("written")
+    folder = emptied(factory, "written")
     WRITERS[name](folder / "story 1.2", tier, float(tier.ends[-1]))
     return next(folder.iterdir())
 
 
 def check(file):
-    with suppress(InputError):
+    with read_or_refused(file):
         for annotation in read_annotations(file):
             for own in annotation.tiers:
                 assert np.isfinite(own.tier.ends).all()
@@ -57,10 +55,13 @@ def check(file):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@settings(max_examples=15)
-@given(tier=phones())
-def test_round_trip(tmp_path_factory, name, tier):
-    [annotation] = read_annotations(written(tmp_path_factory, name, tier))
+@settings(max_examples=settings.default.max_examples // 2)
+@given(tier=phones(), data=st.data())
+def test_round_trip(tmp_path_factory, name, tier, data):
+    file = written(tmp_path_factory, name, tier)
+    if file.suffix != ".eaf" and data.draw(st.booleans()):  # XML declares its own encoding
+        file.write_bytes(data.draw(saved(read_text(file).splitlines())))
+    [annotation] = read_annotations(file)
     [found] = annotation.tiers
     ignored = ("", "sil") if name == "textgrid-blank-pauses" else ("",)
     assert [(round(a, 6), round(b, 6), c) for a, b, c in rows(found.tier) if c not in ignored] == [
@@ -69,20 +70,18 @@ def test_round_trip(tmp_path_factory, name, tier):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_damage_gives_only_input_errors(tmp_path_factory, name):
+@MANY
+@given(data=st.data())
+def test_damage_gives_only_input_errors(tmp_path_factory, name, data):
     tier = Tier(np.array([0, 0.1, 0.25]), np.array([0.1, 0.25, 0.3]), ("a", "ŋ", "sil"))
     file = written(tmp_path_factory, name, tier)
-    whole, random = file.read_bytes(), np.random.default_rng(0)
-    for _ in range(150):
-        start, piece = random.integers(len(whole)), PIECES[random.integers(len(PIECES))]
-        end = start + random.choice([0, 1, 5, 40, len(whole)])
-        file.write_bytes(whole[:start] + piece.encode() + whole[end:])
-        check(file)
+    file.write_bytes(data.draw(damaged(file.read_bytes())))
+    check(file)
 
 
 @given(content=st.binary() | st.lists(st.sampled_from([*PIECES, "1"])).map("".join).map(str.encode))
 def test_garbage_gives_only_input_errors(tmp_path_factory, content):
-    folder = tmp_path_factory.mktemp("garbage")
+    folder = emptied(tmp_path_factory, "garbage")
     for suffix in SUFFIXES:
         (folder / f"a{suffix}").write_bytes(content)
         check(folder / f"a{suffix}")

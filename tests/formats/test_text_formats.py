@@ -100,7 +100,7 @@ def test_refuses_a_file_over_the_limit(read, monkeypatch):
 )
 def test_blanks_are_pauses_unless_long_or_silence_is_spelt(read, first, labels):
     [tier] = read("a.TextGrid", grid(4, f'0 1 "{first}" 1 2 "" 2 3 "a" 3 9 ""'))[0].tiers
-    assert (tier.tier.labels, tier.gaps_are_silence) == (labels, "" in labels)
+    assert tier.tier.labels == labels
 
 
 def test_timit_counts_the_recordings_samples(read):
@@ -132,3 +132,13 @@ def test_blank_rows_are_noted_and_a_total_is_passed_over(read):
     [annotation] = read("a.csv", "start,end,label\n0,0.1,a\n0.1,0.25,b\n0.25,1,\nTotal,1,")
     assert rows(annotation.tiers[0].tier) == AB
     assert "line 4: has no label" in annotation.notes[0]
+
+
+def test_praats_mark_of_a_blank_is_not_a_glottal_stop(read):
+    table = "tmin\ttier\ttext\ttmax\n0\tphones\t?\t0.8\n0.8\tphones\t?\t0.85\n"
+    assert read("a.tsv", table)[0].tiers[0].tier.starts.tolist() == [0.8]
+
+
+def test_a_time_that_is_no_number_is_refused(read):
+    with pytest.raises(InputError, match="expected a time in seconds"):
+        read("a.TextGrid", grid(1, '0 -nan "a"'))

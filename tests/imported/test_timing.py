@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import soundfile
 
+from engine.corpus import scratch
 from engine.corpus.corpus import Source
 from engine.errors import InputError
 from engine.models.imported.importing import import_units
-from tests.imported.writers import ctm, jsonl, text
+from tests.imported.writers import ctm, jsonl, posteriors, text
 
 
 def test_an_unusual_rate_must_be_given(source, units_at, tmp_path):
@@ -92,3 +93,23 @@ def test_units_may_be_named_by_kaldi_segment_or_recording(long_recording, tmp_pa
     source = Source(str(long_recording))
     assert_sliced(import_units(jsonl(tmp_path, {"tape": counting(150)}), source), 0)
     assert_sliced(import_units(jsonl(tmp_path, {"long": counting(130)}), source), 10)
+
+
+def test_each_channel_needs_units_of_its_own(tmp_path):
+    soundfile.write(
+        tmp_path / "call.wav", np.random.default_rng(0).normal(0, 0.1, (560_000, 2)), 8000
+    )
+    source = Source(str(tmp_path), speakers="channels")
+    with pytest.raises(InputError, match="'call' has a speaker on each channel"):
+        import_units(jsonl(tmp_path, {"call": counting(70)}), source)
+    speech = import_units(jsonl(tmp_path, {"call-ch2": counting(70)}), source)
+    assert speech.corpus.speakers == ["call-ch2"]
+    assert_sliced(speech, 0)
+
+
+def test_many_frames_lie_on_disk(source, units_at, tmp_path, monkeypatch):
+    held = import_units(posteriors(tmp_path, units_at()), source).features.frames
+    monkeypatch.setattr(scratch, "MOST_BYTES_IN_MEMORY", 1000)
+    front_end = import_units(tmp_path, source).front_end
+    for each in (front_end, front_end.restore(front_end.settings, front_end.state())):
+        assert isinstance(each.frames.base, np.memmap) and np.array_equal(each.frames, held)

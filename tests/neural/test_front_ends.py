@@ -116,6 +116,15 @@ def test_a_run_keeps_its_reduction_and_knows_its_weights(
     assert np.array_equal(frames, training.speech.features.frames)
     np.testing.assert_allclose(fewer.features.frames, frames[:, :3], atol=1e-5)
 
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "moved").mkdir()
+    model.rename(tmp_path / "moved" / "model")
+    with monkeypatch.context() as patch:  # a folder that has moved is found by its weights
+        patch.chdir(tmp_path / "moved")
+        patch.setenv("AUDDASH_CACHE", str(tmp_path / "cache"))
+        assert np.array_equal(stored.speech(OWN).features.frames, frames)
+    (tmp_path / "moved" / "model").rename(model)
+
     tensors = load_file(random_models["wav2vec2"] / "model.safetensors")
     save_file({name: 2 * each for name, each in tensors.items()}, model / "model.safetensors")
     with pytest.raises(InputError, match="its weights have changed"):

@@ -19,12 +19,10 @@ class FileTier:
     tier: Tier
     """Seconds on the recording's timeline, sorted by start. A point ends where it starts.
 
-    Labels are NFC and stripped, and keep their case.
+    Labels are NFC and stripped, and keep their case. A pause may be labelled "".
     """
     speaker: str | None
     """ELAN's participant, or the "Ana" of "Ana - phones" or "phones@Ana"."""
-    gaps_are_silence: bool
-    """Whether pauses are kept, as intervals labelled "". Absent time is unknown either way."""
 
 
 class Link(NamedTuple):
@@ -47,8 +45,3 @@ class Annotation:
     recording: str | None = None
     """The recording that these rows belong to, if a table has a column for that."""
     notes: tuple[str, ...] = ()
-
-    @property
-    def media(self) -> tuple[str, ...]:
-        """The paths of the recording whose timeline the tiers are on."""
-        return self.links[0].paths if self.links else ()

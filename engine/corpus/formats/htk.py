@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from engine.corpus.formats.intervals import NUMBER, Interval
+from engine.corpus.formats.intervals import NUMBER
+from engine.corpus.layers import Interval
 
 _STATE = re.compile(r"(.+)\[(\d{1,2})\]|s(\d{1,2})")
 _TRIPHONE = re.compile(r"[^-+\s]+-[^-+\s]+\+")

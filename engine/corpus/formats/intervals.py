@@ -12,25 +12,27 @@ import numpy as np
 from engine.corpus.corpus import Tier
 from engine.corpus.formats.annotation import FileTier
 from engine.corpus.formats.kinds import named_speaker
+from engine.corpus.layers import Interval
 from engine.errors import mistake
-
-Interval = tuple[float, float, str]
-"""Start, end and label."""
 
 NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 LATEST = 1e15
 """No time in any unit comes near this."""
+SHORTEST_TYPICAL = 0.004
+"""Seconds. If most intervals are shorter, their times are in another unit."""
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A tier as its file has it."""
+    """A tier as a file has it, read or to be written. A point ends where it starts."""
 
     name: str
     intervals: Sequence[Interval]
     speaker: str | None = None
+    of_points: bool = False
     gaps_are_silence: bool = False
+    """Whether its blank intervals are pauses, and so are kept."""
 
 
 def finish(drafts: Iterable[Draft]) -> tuple[FileTier, ...]:
@@ -43,7 +45,7 @@ def finish(drafts: Iterable[Draft]) -> tuple[FileTier, ...]:
             repeats[written] = repeats.get(written, 1) + 1
             name = f"{written}_{repeats[written]}"
         speaker = tidy(draft.speaker or "") or named_speaker(written)
-        tiers[name] = FileTier(name, make_tier(draft), speaker, draft.gaps_are_silence)
+        tiers[name] = FileTier(name, make_tier(draft), speaker)
     return tuple(tiers.values())
 
 

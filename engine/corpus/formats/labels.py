@@ -9,8 +9,8 @@ from engine.corpus.formats.htk import htk_phones
 from engine.corpus.formats.intervals import (
     CLOCK,
     NUMBER,
+    SHORTEST_TYPICAL,
     Draft,
-    Interval,
     are_whole,
     backwards,
     finish,
@@ -18,6 +18,7 @@ from engine.corpus.formats.intervals import (
     typical_length,
     unlike_seconds,
 )
+from engine.corpus.layers import Interval
 from engine.errors import mistake
 
 Line = tuple[int, str]
@@ -26,7 +27,6 @@ _TIME = f"(?:{NUMBER.pattern}|{CLOCK.pattern})"
 _TIMED = re.compile(rf"{_TIME}\s+{_TIME}(\s|$)")
 _NAMES = {".phn": "phones", ".wrd": "words"}
 _HTK_RATE = 10_000_000
-_SHORTEST_TYPICAL = 0.004
 _LONGEST_TYPICAL = 5.0
 
 
@@ -130,11 +130,11 @@ def _rate(file: Path, line: int, intervals: Sequence[Interval], sample_rate: int
     suffix, length = file.suffix.lower(), typical_length(intervals)
     whole = are_whole(intervals) and length > 0
     if suffix == ".lab":
-        if length >= _SHORTEST_TYPICAL * _HTK_RATE:
+        if length >= SHORTEST_TYPICAL * _HTK_RATE:
             return _HTK_RATE
         units = "seconds or HTK's 100 ns"
     elif suffix in _NAMES:
-        if whole and _SHORTEST_TYPICAL <= length / sample_rate <= _LONGEST_TYPICAL:
+        if whole and SHORTEST_TYPICAL <= length / sample_rate <= _LONGEST_TYPICAL:
             return sample_rate
         units = f"seconds or samples at {sample_rate} Hz"
     else:

@@ -7,14 +7,16 @@ from pathlib import Path
 
 from engine.corpus.formats.annotation import Annotation
 from engine.corpus.formats.columns import Column, Role
-from engine.corpus.formats.intervals import NUMBER, Draft, Interval, finish
+from engine.corpus.formats.intervals import NUMBER, Draft, finish
 from engine.corpus.formats.kinds import named_kind, named_speaker
 from engine.corpus.formats.sheet import Row, find_table, refuse_headless
 from engine.corpus.formats.table_times import read_spans
+from engine.corpus.layers import Interval
 from engine.errors import mistake
 
 _ELAN_START = re.compile(r"begin time - ", re.IGNORECASE)
 _GENERIC = "labels"
+_LONGEST_STOP = 0.25  # seconds; Praat writes a blank as ?, which is also SAMPA's glottal stop
 
 
 def read_table(file: Path, text: str, sample_rate: int) -> list[Annotation]:
@@ -38,6 +40,7 @@ def read_table(file: Path, text: str, sample_rate: int) -> list[Annotation]:
     spans = read_spans(file, line, columns, labels[0], rows, sample_rate)
     source = _recording_column(columns, rows)
     tier, speaker = _tier_column(columns, rows), _first(columns, "speaker")
+    by_praat = any(column.name == "tmin" for column in columns)
     recordings: dict[str | None, dict[tuple[str, str], list[Interval]]] = {}
     for (number, cells), (start, end) in zip(rows, spans, strict=True):
         if source and not cells[source.index]:
@@ -46,7 +49,8 @@ def read_table(file: Path, text: str, sample_rate: int) -> list[Annotation]:
         for column in labels:
             name = _tier_name(cells[tier.index] if tier else "", column, len(labels))
             own = tiers.setdefault((name, cells[speaker.index] if speaker else ""), [])
-            _add(own, (start, end, cells[column.index]), column, labels)
+            is_blank = by_praat and cells[column.index] == "?" and end - start > _LONGEST_STOP
+            _add(own, (start, end, "" if is_blank else cells[column.index]), column, labels)
     return [
         Annotation(file, finish(_drafts(tiers)), recording=recording, notes=() if place else notes)
         for place, (recording, tiers) in enumerate(recordings.items())

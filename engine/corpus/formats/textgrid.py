@@ -4,14 +4,16 @@ As in Praat itself, only free-standing numbers and quoted texts count, so both f
 """
 
 import re
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from engine.corpus.formats.annotation import Annotation
 from engine.corpus.formats.blanks import keep_pauses
-from engine.corpus.formats.intervals import LATEST, Draft, Interval, backwards, finish
+from engine.corpus.formats.intervals import LATEST, Draft, backwards, finish
 from engine.corpus.formats.owners import with_speakers
 from engine.corpus.formats.text import line_at
+from engine.corpus.layers import Interval
 from engine.errors import InputError, mistake
 
 _VALUE = re.compile(
@@ -23,20 +25,30 @@ _VALUE = re.compile(
 
 def read_textgrid(file: Path, text: str) -> list[Annotation]:
     """Read every tier of a TextGrid."""
+    drafts = [replace(draft, intervals=_stripped(draft)) for draft in as_written(file, text)]
+    return [Annotation(file, finish(keep_pauses(with_speakers(drafts))))]
+
+
+def as_written(file: Path, text: str) -> list[Draft]:
+    """Return a TextGrid's tiers with their blanks and their spelling."""
     if "ooTextFile" not in text[:200] or "TextGrid" not in text[:200]:
         cause = "not a TextGrid in text form; in Praat, use 'Save as text file'"
         raise mistake(file, 1, cause if text.strip() else "the file is empty")
-    values = Values(file, text)
+    values = _Values(file, text)
     values.text(), values.text(), values.number(), values.number()
     count = 0 if "<absent>" in text[:200] and values.finished else values.count()
-    drafts = with_speakers([_tier(values) for _ in range(count)])
+    drafts = [_tier(values) for _ in range(count)]
     if not values.finished:
         values.take()
         raise values.mistake("more follows than the file's sizes declare")
-    return [Annotation(file, finish(keep_pauses(drafts)))]
+    return drafts
 
 
-class Values:
+def _stripped(draft: Draft) -> list[Interval]:
+    return [(start, end, label.strip()) for start, end, label in draft.intervals]
+
+
+class _Values:
     """A TextGrid's numbers and texts, taken in turn."""
 
     def __init__(self, file: Path, text: str) -> None:
@@ -73,7 +85,7 @@ class Values:
             number = float(value.replace(",", "."))
         except ValueError:
             raise self._unexpected("a number", value) from None
-        if abs(number) > LATEST:
+        if not abs(number) <= LATEST:
             raise self._unexpected("a time in seconds", value)
         return number + 0.0  # Praat sometimes writes -0
 
@@ -88,7 +100,7 @@ class Values:
         return self.mistake(f"expected {wanted}, not {value[:40]!r}; {advice}")
 
 
-def _tier(values: Values) -> Draft:
+def _tier(values: _Values) -> Draft:
     kind = values.text()
     if kind not in ("IntervalTier", "TextTier"):
         raise values.mistake(f"expected IntervalTier or TextTier, not {kind[:40]!r}")
@@ -100,5 +112,5 @@ def _tier(values: Values) -> Draft:
         end = values.number() if kind == "IntervalTier" else start
         if end < start - 1e-6:
             raise values.mistake(backwards(start, end))
-        intervals.append((start, max(start, end), values.text().strip()))
-    return Draft(name, intervals)
+        intervals.append((start, max(start, end), values.text()))
+    return Draft(name, intervals, of_points=kind == "TextTier")

@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
 from typing import Self
 
 import numpy as np
@@ -12,14 +12,15 @@ import numpy as np
 from engine.arrays import Floats, State
 from engine.corpus import cache
 from engine.corpus.corpus import Corpus
+from engine.corpus.recall import frames_key
 from engine.errors import InputError
+from engine.features.blocks import audio_files
 from engine.features.encoder import reduction
 from engine.features.encoder.hearing import Hearing
 from engine.features.encoder.tape import FRAME_RATE, Tape
-from engine.features.encoder.weights import Weights, at_hand, find
+from engine.features.encoder.weights import Weights, at_hand, find, moved
 from engine.features.extra import require_extra, torch_on_one_thread
 from engine.features.features import Features
-from engine.features.key import corpus_key
 from engine.features.rates import rows_under
 from engine.progress import Progress
 
@@ -63,7 +64,7 @@ class Encoder:
                 return reduction.learn(encode, tape, speech | ~speech.any(), speakers, progress)
 
         learned = cache.cached(
-            ["reduction", digest, layer, corpus_key(corpus)], make, revision=_REVISION
+            ["reduction", digest, layer, frames_key(corpus.utterances)], make, revision=_REVISION
         )
         return cls(weights.place, digest, layer, **learned)
 
@@ -92,22 +93,32 @@ class Encoder:
         """Return a corpus's `frames` along all the directions, and their `offsets`."""
 
         def make(allocate: cache.Allocate) -> State:
-            if Path(self.place).is_absolute() and not Path(self.place).is_dir():
-                raise InputError(f"{self.place}: the run's encoder is gone; put that folder back")
-            weights, _ = find(self.place, self.layer, progress=progress)
-            self.check()
-            tape = Tape(corpus)
+            weights, tape = self._weights(corpus, progress), Tape(corpus)
             with _loaded(weights, self.layer, progress) as encode:
                 frames = allocate(len(tape.rows), self.directions.shape[1])
-                windows, hearing = tape.windows(), Hearing(self, encode)
-                encoded = hearing.imap(tape, windows, progress)
+                windows, here = tape.windows(), replace(self, place=weights.place)
+                encoded = Hearing(here, encode).imap(tape, windows, progress)
                 for window, own in zip(windows, encoded, strict=True):
                     frames[tape.rows[window.kept]] = own
             return {"frames": frames, "offsets": tape.offsets}
 
         learned = hashlib.sha256(self.centre.tobytes() + self.directions.tobytes()).hexdigest()
-        key = ["encoded", self.digest, self.layer, learned, corpus_key(corpus)]
+        key = ["encoded", self.digest, self.layer, learned, frames_key(corpus.utterances)]
         return cache.cached(key, make, revision=_REVISION)
+
+    def _weights(self, corpus: Corpus, progress: Progress) -> Weights:
+        """Find its own weights. A folder that has moved is looked for by the corpus, and here."""
+        if not PureWindowsPath(self.place).anchor or Path(self.place).is_dir():
+            weights, _ = find(self.place, self.layer, progress=progress)
+            self.check()
+            return weights
+        near = [file.parent for file in audio_files(corpus.utterances[:1])]
+        if found := moved(self.place, self.digest, [*near, Path.cwd()]):
+            return found
+        raise InputError(
+            f"{self.place}: the run's encoder is gone; start auddash in the folder where it now "
+            "is, or put it beside the corpus"
+        )
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from engine import workers
 from engine.arrays import Floats, Ints
 from engine.corpus.audio import read_samples, sample_count
 from engine.corpus.corpus import SAMPLE_RATE, Corpus
-from engine.evaluation.labels import ranges
+from engine.evaluation.labels import bounds_of, ranges
 from engine.features.encoder.weights import HOP
 
 FRAME_RATE = SAMPLE_RATE / HOP
@@ -38,12 +38,12 @@ class Tape:
         samples = np.array([sample_count(each) for each in corpus.utterances])
         counts = np.maximum((samples + HOP // 2) // HOP, 1)
         order = np.argsort([each.speaker for each in corpus.utterances], kind="stable")
-        self.offsets: Ints = np.append(0, np.cumsum(counts))
+        self.offsets: Ints = bounds_of(counts)
         """The row at which each utterance starts in the corpus's order, and then their number."""
         self.rows = ranges(self.offsets[order], counts[order])
         """The row of each of the tape's frames."""
         self._utterances = [corpus.utterances[index] for index in order]
-        self._starts = np.append(0, np.cumsum(counts[order])) * HOP
+        self._starts = bounds_of(counts[order]) * HOP
 
     def windows(self) -> list[Window]:
         """Return windows whose kept frames cover the tape. The last reaches back to be full."""

@@ -3,13 +3,16 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from engine.corpus import cache
 from engine.corpus.files import absolute
+from engine.damage import DAMAGE
 from engine.errors import InputError
 from engine.features.extra import require_extra
 from engine.features.settings import DEFAULT_ENCODER
@@ -20,6 +23,7 @@ HOP = 320
 
 _DEPTHS = {"whisper": "encoder_layers"} | dict.fromkeys(("wav2vec2", "hubert"), "num_hidden_layers")
 _BEST_DEPTH = 0.55
+_DEEPEST = 1000
 _CONFIG, _WHOLE, _INDEX = "config.json", "model.safetensors", "model.safetensors.index.json"
 
 Fetch = Callable[[str], Path | None]
@@ -74,8 +78,23 @@ def at_hand(name: str) -> Weights | None:
         return None
 
 
+def moved(place: str, digest: str, near: Sequence[Path]) -> Weights | None:
+    """Look for a folder's weights under any end of its old path, in or above some folders.
+
+    The path may be another system's.
+    """
+    names = PureWindowsPath(place).parts[1:]
+    tails = [Path(*names[first:]) for first in range(len(names), -1, -1)]
+    bases = dict.fromkeys(base for folder in near for base in (folder, *folder.parents))
+    for folder in (base / tail for base in bases for tail in tails):
+        with suppress(InputError, OSError):
+            if folder.is_dir() and (weights := at_hand(str(folder))) and weights.digest() == digest:
+                return weights
+    return None
+
+
 def _existing(file: Path) -> Path | None:
-    return file if file.is_file() else None
+    return file if os.path.isfile(file) else None  # noqa: PTH113  # Path's raises on a long name
 
 
 def _gather(place: str, fetch: Fetch, layer: int | None = None) -> Weights:
@@ -92,7 +111,10 @@ def _gather(place: str, fetch: Fetch, layer: int | None = None) -> Weights:
     _layer(place, config, layer)
     files = [fetch(_WHOLE)]
     if not files[0] and (index := fetch(_INDEX)):
-        shards = {Path(str(each)).name for each in _read(index).get("weight_map", {}).values()}
+        named = _read(index).get("weight_map")
+        shards = (
+            {Path(str(each)).name for each in named.values()} if isinstance(named, dict) else ()
+        )
         files = [fetch(shard) for shard in sorted(shards) if shard.endswith(".safetensors")]
     if not files or not all(files):
         raise InputError(
@@ -104,13 +126,13 @@ def _gather(place: str, fetch: Fetch, layer: int | None = None) -> Weights:
 def _read(file: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(file.read_bytes()))
-    except (ValueError, TypeError) as error:
+    except DAMAGE as error:
         raise InputError(f"{file}: is not a JSON object") from error
 
 
 def _layer(name: str, config: dict[str, Any], layer: int | None) -> int:
     depth = config.get(_DEPTHS[config["model_type"]])
-    if not isinstance(depth, int) or depth < 1:
+    if not isinstance(depth, int) or not 1 <= depth <= _DEEPEST:
         raise InputError(f"{name}: its {_CONFIG} does not say how many layers it has")
     if layer is not None and layer > depth:
         raise InputError(f"{name}: has layers 1 to {depth}, so encoder_layer cannot be {layer}")

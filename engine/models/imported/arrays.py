@@ -1,16 +1,19 @@
 """Reading a `.npy` file for each recording: unit numbers, or a posteriorgram."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats
 from engine.corpus.files import list_files
 from engine.corpus.names import relative_names
-from engine.corpus.npy import read_frames
+from engine.corpus.npy import open_array, read_frames
+from engine.corpus.scratch import scratch
 from engine.errors import InputError
+from engine.evaluation.labels import bounds_of
 from engine.models.imported.sequences import UnitSequence, check_size, id_frames, posterior_frames
 from engine.progress import Progress
 
@@ -21,32 +24,35 @@ def read_arrays(path: Path, progress: Progress) -> Iterator[UnitSequence]:
     if not files:
         raise InputError(f"{path}: holds no .npy files; name a .jsonl, .km or .ctm file itself")
     names = relative_names(files, path if path.is_dir() else path.parent)
-    values, width = 0, None
-    for done, (file, name) in enumerate(zip(files, names, strict=True), 1):
-        try:
-            frames = _read(file, values)
-        except OSError as error:
-            raise InputError(f"{file}: cannot be read: {error.strerror}") from error
-        values, width = values + frames.size, width or frames.shape[1]
-        if frames.shape[1] != width:
+    sizes = bounds_of(np.array([_opened(file).size for file in files]))
+    check_size(path, sizes[-1])
+    values, width = scratch((sizes[-1],), np.float32), None
+    for index, (file, name) in enumerate(zip(files, names, strict=True)):
+        frames = _read(file)
+        if frames.shape[1] != (width := width or frames.shape[1]):
             raise InputError(
                 f"{file}: holds {_kind(frames.shape[1])}, but {names[0]} holds {_kind(width)}"
             )
-        yield UnitSequence(name, str(file), frames)
-        progress("Reading units", done / len(files))
+        kept = values[sizes[index] : sizes[index + 1]].reshape(frames.shape)
+        kept[:] = frames
+        yield UnitSequence(name, str(file), kept)
+        progress("Reading units", (index + 1) / len(files))
 
 
-def _read(file: Path, values_so_far: int) -> Floats:
+def _opened(file: Path) -> NDArray[Any]:
     if not file.is_file():
         raise InputError(f"{file}: not a file")
-    array = None
-    with suppress(Exception):  # `read_frames` says what is wrong with a file
-        array = np.lib.format.open_memmap(file, mode="r")
-    if array is not None and array.dtype.kind in "fiu":
-        check_size(file, values_so_far + array.size)
-        batch_of_one = array.ndim == 2 and len(array) == 1 and array.dtype.kind != "f"
-        if array.shape[1:] in ((), (1,)) or batch_of_one:
-            return id_frames(np.asarray(array).ravel(), str(file))
+    try:
+        return open_array(file)
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read: {error.strerror}") from error
+
+
+def _read(file: Path) -> Floats:
+    array = _opened(file)
+    batch_of_one = array.ndim == 2 and len(array) == 1 and array.dtype.kind in "iu"
+    if array.dtype.kind != "b" and (array.shape[1:] in ((), (1,)) or batch_of_one):
+        return id_frames(np.asarray(array).ravel(), str(file))
     return posterior_frames(read_frames(file), str(file))
 
 

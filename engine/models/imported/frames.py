@@ -1,13 +1,15 @@
 """The front end of an imported run: it holds the units themselves, as frames."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints, State
 from engine.corpus.corpus import Corpus, Utterance
+from engine.corpus.scratch import scratch
 from engine.errors import InputError
-from engine.evaluation.labels import ranges
+from engine.evaluation.labels import bounds_of
 from engine.evaluation.wording import counted
 from engine.features.features import Features
 from engine.features.front_end import FrontEnd
@@ -53,7 +55,7 @@ class ImportedFrames(FrontEnd):
             utterance_ids=tuple(state["utterance_ids"].tolist()),
             seconds=state["seconds"],
             offsets=state["offsets"],
-            frames=state["frames"],
+            frames=joined([state["frames"]]),
             frame_rate=state["frame_rate"].item(),
             unit_ids=state["unit_ids"],
             names=tuple(state["names"].tolist()),
@@ -111,11 +113,17 @@ class ImportedFrames(FrontEnd):
         if order == list(range(len(places))):
             frames = self.frames.view()
         else:
-            frames = self.frames[ranges(self.offsets[order], lengths)]
+            frames = joined([self.frames[self.offsets[i] : self.offsets[i + 1]] for i in order])
         frames.flags.writeable = False
         speech = (frames[:, 0] != SILENCE_UNIT) | (frames.shape[1] > 1)
-        offsets = np.append(0, np.cumsum(lengths))
+        offsets = bounds_of(lengths)
         return UnitFeatures(frames, offsets, speech, self.frame_rate, self.unit_ids, self.names)
+
+
+def joined(parts: Sequence[Floats]) -> Floats:
+    """Return frames end to end: on disk, if they are many."""
+    shape = sum(map(len, parts)), parts[0].shape[1]
+    return np.concatenate(parts, out=scratch(shape, np.float32))
 
 
 def _other_speech(corpus: Corpus, utterance: Utterance) -> InputError:

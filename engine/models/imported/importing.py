@@ -8,11 +8,13 @@ import numpy as np
 from engine.arrays import Floats
 from engine.corpus import limits
 from engine.corpus.corpus import SAMPLE_RATE, Source, Utterance
+from engine.corpus.files import is_ctm
 from engine.corpus.opening import open_corpus
 from engine.errors import InputError
+from engine.evaluation.labels import bounds_of
 from engine.features.settings import FrontEndSettings
 from engine.models.imported.arrays import read_arrays
-from engine.models.imported.frames import DECODER_SECONDS, ImportedFrames
+from engine.models.imported.frames import DECODER_SECONDS, ImportedFrames, joined
 from engine.models.imported.intervals import read_intervals
 from engine.models.imported.rates import fitting_rate
 from engine.models.imported.sequences import MOST_UNITS, UnitSequence, check_size
@@ -40,7 +42,7 @@ def import_units(
     progress("Reading units", 0)
     notes: list[str] = []
     names: dict[int, str] = {}
-    if units.name.lower().endswith((".ctm", ".ctm.txt")):
+    if is_ctm(units):
         sequences, rate, names = read_intervals(units, targets, frame_rate, notes, progress)
         matched = _match(units, sequences, targets)
     else:
@@ -106,6 +108,12 @@ def _cut(matched: Matched, rate: float) -> dict[Utterance, Floats]:
     parts: dict[Utterance, Floats] = {}
     places: dict[Utterance, str] = {}
     for sequence, target in matched:
+        if len(sides := {each.mix: each.id for each in target.starts}) > 1:
+            raise InputError(
+                f"{sequence.place}: {sequence.name!r} has a speaker on each channel; give each "
+                f"channel's units under its own name, as in {min(sides.values())!r}, or mix them "
+                "with --speakers recording"
+            )
         for utterance, start in target.starts.items():
             if utterance in parts:
                 raise InputError(
@@ -127,7 +135,7 @@ def _front_end(
     notes: list[str],
 ) -> ImportedFrames:
     check_size(units, sum(part.size for part in parts.values()))
-    frames = np.ascontiguousarray(np.concatenate(list(parts.values())))
+    frames = joined(list(parts.values()))
     width = frames.shape[1]
     ids = np.unique(frames).astype(np.int64) if width == 1 else np.arange(1, width + 1)
     if len(ids) > MOST_UNITS:
@@ -136,7 +144,7 @@ def _front_end(
         FrontEndSettings(),
         utterance_ids=tuple(each.id for each in parts),
         seconds=np.array([each.seconds for each in parts]),
-        offsets=np.cumsum([0, *map(len, parts.values())], dtype=np.int64),
+        offsets=bounds_of(np.array([len(part) for part in parts.values()])),
         frames=frames,
         frame_rate=float(rate),
         unit_ids=ids,

@@ -1,14 +1,15 @@
-"""What a name in a file of units may mean: a recording, a Kaldi segment or an utterance."""
+"""What a name in a file of units may mean: a recording, channel, Kaldi segment or utterance."""
 
+import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from engine.corpus.corpus import Corpus, Utterance
-from engine.corpus.files import DEMO, READABLE_AUDIO, UNREADABLE_AUDIO, demo_folder, list_corpus
+from engine.corpus.files import READABLE_AUDIO, UNREADABLE_AUDIO, corpus_folder, list_corpus
 from engine.corpus.names import tidy
 from engine.corpus.recordings import find_recordings
 from engine.progress import Progress
 
+_CHANNEL = re.compile(r"-ch\d+")
 _SUFFIXES = (".npy", *READABLE_AUDIO, *UNREADABLE_AUDIO)
 
 
@@ -27,11 +28,8 @@ class Targets:
 
     def __init__(self, corpus: Corpus, progress: Progress) -> None:
         source = corpus.source
-        folder = demo_folder() if source.path == DEMO else Path(source.path)
+        folder = corpus_folder(source.path)
         found = find_recordings(folder, list_corpus(folder), source.frame_rate, [], progress)
-        self.names = found.names
-        self.names.add([each.id for each in corpus.utterances])
-        self.names.allow_underscores()
         self.by_id: dict[str, Target] = {}
         streams = {stream.id: stream for stream in found.streams}
         for each in corpus.utterances:
@@ -39,10 +37,15 @@ class Targets:
             spans = {recording: (0.0, found.seconds[recording])}
             if stream := _stream_of(each, streams):
                 spans[stream.id] = stream.start, stream.seconds
+                if channel := _CHANNEL.match(each.id, len(stream.id)):
+                    spans[stream.id + channel[0]] = spans[stream.id]
             spans.setdefault(each.id, (each.start, each.seconds))
             for id_, (start, seconds) in spans.items():
                 target = self.by_id.setdefault(id_, Target(seconds, each.sample_rate))
                 target.starts[each] = each.start - start
+        self.names = found.names
+        self.names.add([*(each.id for each in corpus.utterances), *self.by_id])
+        self.names.allow_underscores()
 
     def find(self, path: str) -> str | None:
         """Return the id that a name means, though it have another folder or extension."""

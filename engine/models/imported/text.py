@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.corpus.table import read_lines
+from engine.corpus.rows import read_lines
 from engine.errors import InputError, mistake
 from engine.evaluation.wording import counted
 from engine.models.imported.sequences import UnitSequence, id_frames, not_a_unit
@@ -53,7 +53,7 @@ def read_km(file: Path) -> Iterator[UnitSequence]:
         try:
             numbers = np.array(fields, np.float64)
         except ValueError as error:
-            frame = next(i for i, field in enumerate(fields) if not field.isdecimal())
+            frame = next(i for i, own in enumerate(fields) if not (own.isascii() and own.isdigit()))
             raise not_a_unit(f"{place}, frame {frame}", repr(fields[frame])) from error
         yield UnitSequence(name, place, id_frames(numbers, place), samples)
 

@@ -1,21 +1,12 @@
-"""Tiers on their way to a file."""
+"""Keeping the tiers of one file apart: in time, and by name."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from engine.corpus.formats.intervals import Interval
+from engine.corpus.formats.intervals import Draft
+from engine.corpus.layers import Interval
 
 _ROUNDING = 2e-6  # seconds of overlap that come of arithmetic alone
-
-
-@dataclass(frozen=True)
-class Track:
-    """A tier on its recording's timeline. A point ends where it starts."""
-
-    name: str
-    intervals: Sequence[Interval]
-    speaker: str | None = None
-    of_points: bool = False
 
 
 def lanes(intervals: Iterable[Interval]) -> list[list[Interval]]:
@@ -34,15 +25,15 @@ def lanes(intervals: Iterable[Interval]) -> list[list[Interval]]:
     return dealt
 
 
-def named_apart(tracks: Sequence[Track], taken: Iterable[str] = ()) -> list[Track]:
-    """Number the tracks whose name an earlier one has, or which is taken."""
+def named_apart(drafts: Sequence[Draft], taken: Iterable[str] = ()) -> list[Draft]:
+    """Number the drafts whose name an earlier one has, or which is taken."""
     used, named = set(taken), []
-    wanted = {track.name for track in tracks}
-    for track in tracks:
-        name, count = track.name, 1
+    wanted = {draft.name for draft in drafts}
+    for draft in drafts:
+        name, count = draft.name, 1
         while name in used or (count > 1 and name in wanted):
             count += 1
-            name = f"{track.name}_{count}"
+            name = f"{draft.name}_{count}"
         used.add(name)
-        named.append(replace(track, name=name))
+        named.append(replace(draft, name=name))
     return named

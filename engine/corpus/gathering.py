@@ -5,11 +5,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import get_args
 
-from engine.corpus.alignment import Layers, Reading, read_ctms
 from engine.corpus.annotations import read_files
 from engine.corpus.corpus import Source, Utterance
+from engine.corpus.ctm import read_ctms
 from engine.corpus.files import Listing, list_files
 from engine.corpus.formats.annotation import TierKind
+from engine.corpus.layers import Layers
+from engine.corpus.reading import Reading
 from engine.corpus.rivals import settle
 from engine.errors import InputError
 
