@@ -1,11 +1,14 @@
 """A class on loopback: whether every chain advances, how soon controls answer, and memory.
 
     python -m benchmarks.classroom [CORPUS] [--visitors 30] [--browsers 1] [--seconds 60]
+                                   [--linger 60] [--classes 1]
 
 Visitors are real websocket sessions, but for a few in Chromium. All join at once.
 Each then uses a control every 2 to 8 s, and an answer's time runs until its effect has arrived: for
 a slider, until the chain has taken an iteration with the new value and the curve shows the mark.
-Then all at once open each other page. The owner's chain runs throughout. Memory is read on Linux.
+Then all at once open each other page. In the sampler's lesson each asks for an iteration 0.1 s
+after the last came, where Play asks every 1.6 s. The owner's chain runs throughout. Memory is read
+on Linux. Bokeh keeps a closed session for up to 32 s, so --linger under 30 leaves its pages in it.
 """
 
 import argparse
@@ -76,7 +79,7 @@ class Student:
         self._time(self._others, "Open Evaluate, and score", start, lambda: "95%" in guest.texts())
 
     def learn(self) -> None:
-        """Open the sampler's lesson, and take some of its steps."""
+        """Open the sampler's lesson, and take some of its iterations."""
         guest = self.guest
         guest.go("Learn")
         stage = guest.the(class_name="Stage")
@@ -84,7 +87,7 @@ class Student:
             asked = {"lesson": "sampler", "advance": "slow", "turn": turn}
             self._time(
                 self._others,
-                "A step of the sampler's lesson",
+                "An iteration of the lesson",
                 lambda asked=asked: guest.event("data_event", stage, data=asked),
                 lambda turn=turn: f'"turn":{turn},' in stage["data"].get("shown", "")[:60],
             )
@@ -153,6 +156,27 @@ def slide_in_chromium(app: Dashboard, key: str) -> float:
     return time.monotonic() - began
 
 
+def open_sampler(app: Dashboard) -> None:
+    """Open the sampler's lesson."""
+    app.go("Learn")
+    app.page.locator(".learn nav [value=sampler]").click()
+    app.page.locator(".learn .point").first.wait_for()
+
+
+def play(app: Dashboard) -> float:
+    """Press Play, and return the pictures a second that are drawn from its first move on."""
+    script = """(svg, seconds) => new Promise((resolve) => {
+        const pictures = new Set()
+        new MutationObserver(() => {
+            if (!svg.querySelector(".verdict") && !pictures.size) return
+            if (!pictures.size) setTimeout(() => resolve(pictures.size / seconds), 1000 * seconds)
+            pictures.add(svg.innerHTML)
+        }).observe(svg, { childList: true })
+    })"""
+    app.press("Play")
+    return app.page.locator(".learn svg").evaluate(script, 8)
+
+
 def megabytes(server: Server) -> float:
     """Return the resident memory of this process's child that serves on that port."""
     for folder in Path("/proc").glob("[0-9]*"):
@@ -191,15 +215,21 @@ def lesson(server: Server, browser: Browser | None, arguments: argparse.Namespac
         print(f"Iterations a second: least {low:.2f}, median {median:.2f}, most {high:.2f}")
         show(dict(sorted(controls.items())))
         show({"All controls": [each for own in controls.values() for each in own]})
-        for activity in (Student.listen, Student.score, Student.learn):
+        for activity in (Student.listen, Student.score):
             list(pool.map(activity, class_))
+        for app in apps:
+            open_sampler(app)
+        learning = pool.map(Student.learn, class_)
+        for app in apps:
+            print(f"Play, in Chromium meanwhile: {play(app):.1f} steps a second")
+        list(learning)
     show(others)
     during = megabytes(server)
     for student in class_:
         student.guest.close()
     for app in apps:
         app.page.close()
-    time.sleep(LINGER_SECONDS + 5)
+    time.sleep(arguments.linger + 5)
     print(f"Memory: {before:.0f} MB before, {during:.0f} during, {megabytes(server):.0f} after")
 
 
@@ -209,9 +239,11 @@ def main() -> None:
     parser.add_argument("corpus", nargs="?", default="demo")
     for name, default in {"visitors": 30, "browsers": 1, "seconds": 60, "classes": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--linger", type=float, default=LINGER_SECONDS)
     arguments = parser.parse_args()
     command = ["auddash", "serve", arguments.corpus, "--no-browser", "--classroom", NAME]
     options = ["--address", "127.0.0.1", "--visitors", arguments.visitors]
+    options += ["--linger", arguments.linger]
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         os.environ["AUDDASH_DATA"] = folder
         log = Path(folder) / "log"

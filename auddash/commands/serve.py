@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from auddash import options as opt
+from auddash.state import heap
+from auddash.state.host import Host
 from auddash.state.visitors import LINGER_SECONDS, MOST_VISITORS
 from engine.errors import InputError
 
@@ -53,11 +55,13 @@ def serve(
         from auddash.server import serve
 
         return serve(source_at(target), port, browser=browser)
-    from auddash.hosting import Host, host_class
+    host = Host.read(classroom)
+    heap.restart_on_malloc()
+    from auddash.hosting import host_class
 
     return host_class(
         source_at(target),
-        Host.read(classroom),
+        host,
         port=port,
         address=address,
         most=visitors,

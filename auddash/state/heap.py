@@ -2,15 +2,36 @@
 
 import ctypes
 import gc
+import os
+import platform
 import sys
-from contextlib import suppress
 
 _M_ARENA_MAX = -8
+_YOUNG_OBJECTS = 10_000  # between collections; a visitor's page has some 30,000
+
+
+def restart_on_malloc() -> None:
+    """Run this command again from its start, with glibc's allocator in place of Python's.
+
+    Python's returns a megabyte only if no object in it lives on, and a running chain leaves some.
+    """
+    arguments = sys.argv[1:]
+    is_whole_process = sys.orig_argv[-len(arguments) :] == arguments
+    if _has_glibc() and is_whole_process and "PYTHONMALLOC" not in os.environ:
+        line = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, line, os.environ | {"PYTHONMALLOC": "malloc"})
 
 
 def share_one() -> None:
     """Have threads that start from now on use the main heap, which alone can be trimmed whole."""
     _ask_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+def settle() -> None:
+    """Keep collections, which stop every page, few and clear of all that is alive now."""
+    give_back()
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
 
 
 def give_back() -> None:
@@ -20,6 +41,9 @@ def give_back() -> None:
 
 
 def _ask_glibc(name: str, *arguments: int) -> None:
-    if sys.platform == "linux":
-        with suppress(AttributeError):
-            getattr(ctypes.CDLL(None), name)(*arguments)
+    if _has_glibc():
+        getattr(ctypes.CDLL(None), name)(*arguments)
+
+
+def _has_glibc() -> bool:
+    return sys.platform == "linux" and platform.libc_ver()[0] == "glibc"

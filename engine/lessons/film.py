@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Doubles, Floats, Ints
 from engine.lessons.ellipses import ellipses
 from engine.lessons.lesson import Scene, listed
 from engine.lessons.moves import Move, Proposal, WatchedChain
@@ -53,7 +53,8 @@ class Film:
                 self._reel.append(self._picture("iteration", self.chain.units))
         else:
             before = self._step()
-            self._reel = [self._told(move) for move in self.chain.moves]
+            for move in self.chain.moves:
+                self._reel.append(self._told(move))
             for picture in self._reel[:-1]:
                 picture["visits"] = before
 
@@ -66,12 +67,19 @@ class Film:
         return before
 
     def _told(self, move: Move) -> Scene:
-        picture = self._picture(move.stage, move.units, move.drawn)
-        return picture | {"proposal": move.proposal and self._proposal(move.proposal)}
+        proposal, last = move.proposal, self._reel[-1] if self._reel else {}
+        if proposal and not proposal.accepted and last.get("proposal"):
+            picture = last | {"stage": move.stage}  # nothing has moved
+        else:
+            picture = self._picture(move.stage, move.units, move.drawn)
+        return picture | {"proposal": proposal and self._proposal(proposal)}
 
     def _picture(self, stage: str, units: Ints, drawn: dict[int, Floats] | None = None) -> Scene:
         ids, labels = np.unique(units, return_inverse=True)
-        roots = np.array([drawn[unit] for unit in ids]) if drawn else self._fit(slice(None), labels)
+        if drawn:
+            roots = np.array([drawn[unit] for unit in ids])
+        else:
+            roots = self.chain.prior.mean_roots(self._moments(slice(None), labels))
         colours = self._colour(ids.tolist())
         return {
             "stage": stage,
@@ -85,25 +93,25 @@ class Film:
 
     def _proposal(self, proposal: Proposal) -> Scene:
         rows, sides, whitening = proposal.rows, proposal.sides, self.chain.training.whitening
-        halves = self._fit(rows, np.unique(sides, return_inverse=True)[1])
+        apart = self._moments(rows, sides - sides.min())  # one side may be empty
+        roots = self.chain.prior.mean_roots(np.concatenate([apart, apart.sum(0, keepdims=True)]))
+        *halves, union = listed(ellipses(roots, whitening))
         possible = np.isfinite(proposal.log_odds)
         return {
             "kind": proposal.kind,
             "rows": rows.tolist(),
             "sides": sides.tolist(),
-            "halves": listed(ellipses(halves, whitening)),
-            "union": listed(ellipses(self._fit(rows, np.zeros_like(rows)), whitening)[0]),
+            "halves": halves,
+            "union": union,
             "odds": proposal.log_odds if possible else None,
             "correction": proposal.log_correction,
             "ratio": proposal.log_ratio if possible else None,
             "accepted": proposal.accepted,
         }
 
-    def _fit(self, rows: Ints | slice, labels: Ints) -> Floats:
-        """Return the posterior-mean Gaussian of each label's points."""
+    def _moments(self, rows: Ints | slice, labels: Ints) -> Doubles:
         points = self.chain.training.points[rows]
-        moments = sum_moments(points, labels.astype(np.int32), int(labels.max()) + 1, 2)
-        return self.chain.prior.mean_roots(moments)
+        return sum_moments(points, labels.astype(np.int32), int(labels.max()) + 1, 2)
 
     def _colour(self, ids: list[int]) -> list[int]:
         """Let units keep their colours, and give new ones the first that are free."""

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from auddash.hosting import Host
 from auddash.state import material, rations, rehearsal
+from auddash.state.host import Host
 from auddash.state.material import Material
 from auddash.state.visitor import VisitorsTab, VisitorsWorkbench, without_paths
 from auddash.state.workbench import Workbench

@@ -1,7 +1,8 @@
 // Plays the sampler's reels. It asks for the next only as one runs out, so a page that is hidden,
 // closed or slow costs the server nothing.
 
-const PICTURE_MILLISECONDS = 80, PICTURES_AHEAD = 4, SPRAY_MILLISECONDS = 45
+const PICTURE_MILLISECONDS = 80, SPRAY_MILLISECONDS = 45
+const PICTURES_AHEAD = { moves: 20, fast: 6 }  // so that a busy server's late answer stops nothing
 
 FIGURES.sampler = FIGURES.vowels = (stage) => {
   let scene, settings, picture, queue = [], timer, pace, asked, owed, drawing, sprayed = 0
@@ -25,7 +26,7 @@ FIGURES.sampler = FIGURES.vowels = (stage) => {
       picture = queue.shift()
       show()
     }
-    if (!asked && !scene.ended && (pace ? queue.length < PICTURES_AHEAD : owed)) {
+    if (!asked && !scene.ended && (pace ? queue.length < PICTURES_AHEAD[pace] : owed)) {
       asked = true
       stage.ask({ advance: pace ?? "moves" })
     }
