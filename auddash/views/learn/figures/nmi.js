@@ -18,7 +18,7 @@ FIGURES.nmi = (stage) => {
           heading(72, 17, "The phones of each unit's frames"),
           image(table, across.first, down.first, across.last - across.first, down.last - down.first, "accent"),
           phones.map((phone, row) => centred(row % 2 ? 58 : 36, down(row + 0.5) + 5, phone, { size: 15, fill: LOOK.ink })),
-          upright(13, 250, "phones"),
+          upright(16, 250, "phones"),
           centred(296, 493, `${counted(now.units, "unit")}, a column each`, { class: "count" }),
           count(now.units).map((unit) =>
             rect(across(unit), down.first, across(1) - across(0), down.last - down.first, "transparent", { "data-edit": click[0] + unit, class: "hover" }),
