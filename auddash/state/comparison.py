@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine.corpus.corpus import Corpus
 from engine.errors import InputError, describe
 from engine.progress import Progress
 from engine.runs import library
-from engine.runs.comparing import Applied, apply_to
+from engine.runs.comparing import frames_for, scores_of
 from engine.runs.jobs import Job
+from engine.runs.speech import Speech
 from engine.runs.store import StoredRun
 
 MOST_RUNS = 6
@@ -20,15 +20,19 @@ class Compared:
 
     listed: library.Listed
     stored: StoredRun | None = None
-    applied: Applied | None = None
+    speech: Speech | None = None
+    """The open corpus, through the run's front end."""
+    scores: dict[str, float | None] | None = None
     failure: str = ""
 
 
 class Comparison:
     """Keeps what it has found of a run for as long as that run stays chosen and unchanged."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
+    def __init__(self, speech: Speech) -> None:
+        self.is_scoring = False
+        """Scores take hours on a large corpus, so they are found only once they are asked for."""
+        self._speech = speech
         self.job: Job | None = None
         self._runs: dict[Path, Compared] = {}
 
@@ -44,8 +48,7 @@ class Comparison:
 
     def choose(self, runs: list[library.Listed]) -> None:
         """Compare these runs, as they now stand."""
-        if self.job:
-            self.job.cancel()
+        self.close()
         known = self._runs
         self._runs = found = {run.folder: Compared(run) for run in runs[:MOST_RUNS]}
         for folder, old in known.items():
@@ -53,8 +56,18 @@ class Comparison:
                 found[folder] = replace(old, listed=found[folder].listed)
         self.job = Job(lambda progress: self._fill(found, progress))
 
+    def score_or_cancel(self) -> None:
+        """Start to score the runs, or stop all work if any is under way."""
+        self.is_scoring = not self.busy
+        self.choose([run.listed for run in self.runs]) if self.is_scoring else self.close()
+
+    def close(self) -> None:
+        """Stop all work."""
+        if self.job:
+            self.job.cancel()
+
     def _fill(self, runs: dict[Path, Compared], progress: Progress) -> None:
-        for step in (self._read, self._apply):  # all the curves first, since they are quick
+        for step in (self._read, self._apply, self._score):  # the quickest first, for all the runs
             for folder, run in runs.items():
                 try:
                     runs[folder] = run if run.failure else step(run, progress)
@@ -67,6 +80,12 @@ class Comparison:
 
     def _apply(self, run: Compared, progress: Progress) -> Compared:
         assert run.stored
-        if run.applied:
+        if run.speech:
             return run
-        return replace(run, applied=apply_to(run.stored, self.corpus, progress=progress))
+        return replace(run, speech=frames_for(run.stored, self._speech, progress=progress))
+
+    def _score(self, run: Compared, progress: Progress) -> Compared:
+        assert run.stored and run.speech
+        if run.scores or not self.is_scoring:
+            return run
+        return replace(run, scores=scores_of(run.stored.snapshot, run.speech, progress=progress))

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import panel as pn
 import param
 
+from auddash.state.comparison import Comparison
 from auddash.state.evaluation import Evaluation
 from auddash.state.listener import Listener
 from auddash.state.names import Names
@@ -22,6 +24,7 @@ from engine.runs.excerpt import Span, Track
 from engine.runs.outcome import Outcome
 from engine.runs.runner import Report, Runner
 from engine.runs.scoring import AbxTest
+from engine.runs.speech import Speech
 
 PANELS = ("Units", "Map", "Matches")
 NO_AUDIO = "These features came without audio, so there is nothing to play"
@@ -53,6 +56,7 @@ class Tab(param.Parameterized):
         self.report: Report | None = None
         """The iteration that the views show."""
         self._listener: Listener | None = None
+        self._comparison: Comparison | None = None
         self._turns = 0
         self._drawn: tuple[AbxTest, tuple[str, str], SpeakerCondition, int] | None = None
 
@@ -74,9 +78,20 @@ class Tab(param.Parameterized):
         self._listener = self._listener or Listener(self.runner)
         return self._listener
 
+    @property
+    def comparison(self) -> Comparison:
+        """The runs that the Runs page compares on the open corpus."""
+        assert self.report
+        self._comparison = self._comparison or Comparison(self.report.speech)
+        return self._comparison
+
     def names(self, report: Report) -> Names:
         """Return what the units of some iteration of the open run are called."""
         return Names(report.snapshot, self.runner.notes_for(report))
+
+    def export(self, format_: str) -> None:
+        """Start to export what `outcome` returns."""
+        self.attempt(lambda: self.workbench.export(self.outcome(), format_))
 
     def outcome(self) -> Outcome:
         """Return the iteration that is on screen, with its names and the accepted matches."""
@@ -87,6 +102,12 @@ class Tab(param.Parameterized):
 
     def close(self) -> None:
         """Stop the tab's own background work."""
+        self._stop_listening()
+        if self._comparison:
+            self._comparison.close()
+        self._comparison = None
+
+    def _stop_listening(self) -> None:
         if self._listener:
             self._listener.close()
         self._listener = None
@@ -101,10 +122,11 @@ class Tab(param.Parameterized):
         with param.parameterized.discard_events(self):  # the caller refreshes the views next
             if bench is not self.bench:
                 self.param.update(utterance=0, span=None)
+                self.close()
             if before and self.report and (bench, before.chain) != (self.bench, self.report.chain):
                 self._turns += 1
                 self.param.update(unit=None, looking_back=None, caption="", failure="")
-                self.close()
+                self._stop_listening()
             if self.page != "Discover":
                 self.looking_back = None
         if self.looking_back is not None:
@@ -182,13 +204,14 @@ class Tab(param.Parameterized):
             speakers = {speech.corpus.utterances[each.utterance].speaker for each in examples}
             counts = counted(len(examples), "segment"), counted(len(speakers), "speaker")
             caption = f"{name}: {counts[0]} from {counts[1]}"
-            return {"caption": caption} | self._sound(examples)
+            return {"caption": caption} | _sound(speech, examples)
 
         self._in_background(find)
 
     def play(self, stretches: Sequence[Stretch]) -> None:
         """Play some stretches, one after another."""
-        self._in_background(lambda: self._sound(stretches))
+        assert self.report
+        self._in_background(partial(_sound, self.report.speech, stretches))
 
     def open_triplet(
         self, pair: tuple[str, str], speakers: SpeakerCondition, seed: int = 0
@@ -201,7 +224,7 @@ class Tab(param.Parameterized):
 
         def draw() -> dict[str, Any]:
             triplet = test.triplet(pair, speakers, seed)
-            return {"triplet": triplet} | self._sound(_stretches(triplet, "ABX"))
+            return {"triplet": triplet} | _sound(test.speech, _stretches(triplet, "ABX"))
 
         self._in_background(draw)
 
@@ -216,13 +239,6 @@ class Tab(param.Parameterized):
         if self.triplet:
             self.play(_stretches(self.triplet, names))
 
-    def _sound(self, stretches: Sequence[Stretch]) -> dict[str, Any]:
-        assert self.report
-        corpus = self.report.speech.corpus
-        if not corpus.has_audio:
-            return {"caption": NO_AUDIO}
-        return {"sound": clips_of(corpus, stretches)}
-
     def _in_background(self, work: Callable[[], dict[str, Any]]) -> None:
         """Set the parameters that `work` returns, unless a later click has come meanwhile."""
         self._turns = turn = self._turns + 1
@@ -236,6 +252,11 @@ class Tab(param.Parameterized):
                 self.param.update(**values)
 
         pn.state.execute(run)
+
+
+def _sound(speech: Speech, stretches: Sequence[Stretch]) -> dict[str, Any]:
+    corpus = speech.corpus
+    return {"sound": clips_of(corpus, stretches)} if corpus.has_audio else {"caption": NO_AUDIO}
 
 
 def _stretches(triplet: Triplet, names: str) -> list[Stretch]:

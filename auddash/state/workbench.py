@@ -88,6 +88,13 @@ class Workbench:
             source.path, lambda p: starting.begin_or_resume(source, kind, chosen, progress=p)
         )
 
+    def open_unasked(self, source: Source) -> None:
+        """Start on what the command line names, or on the demo, whose runs do not pile up."""
+        self.open(source)
+        assert self.opening
+        self.opening.runner.is_automatic = source == Source(DEMO)
+        self.offers_phones = source.path != DEMO and not is_run(absolute(source.path))
+
     def add(self, source: Source) -> None:
         """Start a new chain on the open corpus and another together."""
         report = self._report
@@ -110,13 +117,8 @@ class Workbench:
     def reopen(self, run: Path, *, corpus: Source | None = None, fork: bool = False) -> None:
         """Start to open a run, on its own corpus or another, or a copy of it."""
         own = self.current.runner if self.current else None
-        if not (
-            own
-            and own.report
-            and own.report.folder
-            and own.report.folder.resolve() == run.resolve()
-        ):
-            own = None
+        folder = self._report.folder if own else None
+        own = own if folder and folder.resolve() == run.resolve() else None
 
         def start(progress: Progress) -> Training:
             if own:  # its last iterations may not be on disk yet
@@ -153,18 +155,24 @@ class Workbench:
                 with suppress(OSError):
                     folder.rmdir()  # only if nothing was written
             iteration = outcome.snapshot.status.iteration
-            self.news = " ".join([f"Iteration {iteration:,} is exported to {folder}.", *notes])
+            done = f"Iteration {iteration:,} of {outcome.name} is exported to {folder}."
+            self.news = " ".join([done, *notes])
 
         if self._exporting is None:
             self.failure, self.news, self._exporting = None, "", Job(work)
 
+    def stop_opening(self) -> None:
+        """Stay with the chain that is open."""
+        self._discard(self.opening)
+        self.opening = None
+
     def cancel(self) -> None:
         """Stop opening or exporting, and forget how the last one ended."""
-        self._discard(self.opening)
+        self.stop_opening()
         if self._exporting:
             self._exporting.cancel()
             self._closing.append(self._exporting)
-        self.opening = self._exporting = self.failure = None
+        self._exporting = self.failure = None
         self.news, self.offers_phones = "", False
 
     def poll(self) -> None:
@@ -182,7 +190,8 @@ class Workbench:
         self._discard(self.opening)
         self.offers_phones = False
         self.last_run = Path(path).resolve() if is_run(Path(path)) else self.last_run
-        runner = Runner(start, pace=self.current.runner.pace if self.current else FIRST_PACE)
+        pace = self.current.runner.pace if self.current else FIRST_PACE
+        runner = Runner(start, pace=pace)
         self.opening, self.failure = Bench(Path(path).name, runner, Evaluation(runner)), None
         return runner
 
@@ -204,8 +213,7 @@ def open_workbench(source: Source) -> Workbench:
     workbench = _open.setdefault(source, Workbench())
     workbench.poll()
     if not (workbench.current or workbench.opening):
-        workbench.open(source)
-        workbench.offers_phones = source.path != DEMO and not is_run(absolute(source.path))
+        workbench.open_unasked(source)
     return workbench
 
 

@@ -8,6 +8,7 @@ from auddash.state.visitor import without_paths
 from auddash.state.workbench import PHONE_LIKE
 from auddash.views import text, theme
 from auddash.views.invitation import Invitation
+from auddash.views.pieces.buttons import Button
 from auddash.views.view import View
 from engine.models.registry import DEFAULT_MODEL, MODELS
 
@@ -27,16 +28,8 @@ class Banner(View):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self._status = text.Text(css_classes=["banner"])
-        self._button = theme.button(
-            "", self._dismiss, sizing_mode=None, width=80, margin=(0, 0, 0, 16)
-        )
-        self._offer = theme.button(
-            "Find phone-like units",
-            self._take_offer,
-            sizing_mode=None,
-            width=170,
-            variant="contained",
-        )
+        self._button = Button("", self._dismiss, width=72, margin=(0, 0, 0, 12))
+        self._offer = Button("Find phone-like units", self._take_offer, width=150, look="strong")
         row = theme.bar(self._status.pane, self._offer, self._button)
         self._card = theme.card(row, grow=None, sizing_mode="stretch_width", visible=False)
         self._card.styles = self._card.styles | _FLOATING

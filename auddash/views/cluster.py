@@ -5,6 +5,7 @@ import panel_material_ui as pmui
 from auddash.state.cluster import CONNECTION
 from auddash.state.tab import Tab
 from auddash.views import text, theme
+from auddash.views.pieces.buttons import Button
 from auddash.views.view import View
 from engine.evaluation.wording import counted
 
@@ -22,13 +23,13 @@ class ClusterSetting(View):
             margin=(6, 6, 2, 0),
         )
         self._address.param.watch(lambda _: self._toggle(), "enter_pressed")
-        self._button = theme.button("Connect", self._toggle, sizing_mode="fixed", width=104)
+        self._button = Button("Connect", self._toggle, width=84, margin=0)
         self._words = text.Text(css_classes=["cluster"])
         self.layout = theme.card(
             theme.bar(self._address, self._button),
             self._words.pane,
-            grow=None,
-            sizing_mode="stretch_width",
+            width=theme.SIDEBAR,
+            sizing_mode=None,
         )
 
     def refresh(self) -> None:
@@ -36,7 +37,7 @@ class ClusterSetting(View):
         if not self.is_new("standing", now):
             return
         self._button.param.update(
-            label="Disconnect" if now.address else "Connect", disabled=now.is_busy
+            label="Disconnect" if now.address else "Connect", is_disabled=now.is_busy
         )
         self._address.disabled = bool(now.address or now.is_busy)
         words = "This machine does all the work."

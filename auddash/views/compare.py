@@ -9,7 +9,7 @@ from auddash.state.comparison import Compared, Comparison
 from auddash.state.tab import Tab
 from auddash.views import text, theme
 from auddash.views.curves import thinned
-from auddash.views.download import csv_button
+from auddash.views.pieces.buttons import Button, csv_button
 from auddash.views.view import View
 from engine.evaluation.meanings import MEANINGS
 from engine.models.registry import KINDS
@@ -44,9 +44,10 @@ class ComparedCurve(View):
         runs = self._comparison.runs
         if not self.is_new("runs", [(run.stored, run.listed.name) for run in runs]):
             return
-        kinds = {str(_frames(run.stored)) for run in runs if run.stored and run.stored.trace}
+        trained = [run.stored for run in runs if run.stored and run.stored.trace]
+        kinds = {(str(_frames(each)), KINDS[each.kind].objective) for each in trained}
         unlike = self._column == "loglik" and len(kinds) > 1
-        self._title.show(text.heading(self._name, "other frames: not comparable" * unlike))
+        self._title.show(text.heading(self._name, "not comparable" * unlike))
         traces = [thinned(run.stored.trace) if run.stored else [] for run in runs]
         values = [[getattr(row, self._column) for row in trace] for trace in traces]
         self._lines.data = {
@@ -69,9 +70,13 @@ class ComparedTable(View):
         super().__init__(tab)
         self._comparison = comparison
         self._title, self._table = text.Text(), text.Text(css_classes=["compared"])
+        self._score = Button(
+            "Score", lambda: tab.attempt(comparison.score_or_cancel), look="strong", width=64
+        )
         buttons = (
             csv_button("traces.csv", self._traces, label="Traces"),
             csv_button("comparison.csv", self._cells),
+            self._score,
         )
         self.layout = theme.card(theme.bar(self._title.pane, *buttons), self._table.pane, grow=1.5)
 
@@ -80,6 +85,10 @@ class ComparedTable(View):
         busy = comparison.job and comparison.busy and comparison.job.task
         self._title.show(
             text.meter(*busy) if busy else text.heading("Compared", "on the open corpus")
+        )
+        is_scored = all(run.scores or run.failure for run in runs)
+        self._score.param.update(
+            label="Cancel" if busy else "Score", is_disabled=is_scored and not busy
         )
         if not self.is_new("runs", runs):
             return
@@ -132,7 +141,7 @@ def _column(run: Compared) -> dict[tuple[str, str], object]:
         return {}
     stored, settings = run.stored, run.stored.settings
     values = settings.to_dict() | (dict(stored.trace[-1].settings) if stored.trace else {})
-    scores = run.applied.scores if run.applied else {}
+    scores = run.scores or {}
     return {
         ("model", "Model"): KINDS[stored.kind].label,
         ("iteration", "Iteration"): stored.snapshot.status.iteration,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import panel as pn
@@ -11,6 +12,7 @@ import param
 from auddash.state import rations
 from auddash.state.tab import Tab
 from auddash.views import text, theme
+from auddash.views.pieces.buttons import Button
 from auddash.views.view import View
 from engine.models.protocol import Dial
 from engine.models.registry import MODELS
@@ -49,29 +51,37 @@ class Controls(View):
         self._live = pn.Column(sizing_mode="stretch_width", margin=0)
         self._pace = _slider("Pace", "pace", paces, runner.pace, runner.set_pace)
         buttons = theme.bar(
-            theme.button("Step", runner.step, icon="skip_next"),
-            theme.button("Reset", runner.reset, icon="restart_alt"),
+            Button("Step", runner.step, icon="skip_next", margin=(4, 6, 4, 0)),
+            Button("Reset", runner.reset, icon="restart_alt", margin=(4, 0)),
         )
-        help_ = text.block(text.small("The most iterations to take, so that you can watch."))
+        help_ = text.block(text.small("Holds the chain back, so that you can watch."))
         self.layout = theme.card(
             *(self._model, self._fixed, buttons, self._about.pane),
             *(self._live, self._pace, help_, self._more),
-            width=290,
+            width=theme.SIDEBAR,
         )
 
     def refresh(self) -> None:
         report, runner = self.report, self.tab.runner
-        if self.is_new("kind", report.kind, list(report.dials)):
+        values = runner.settings.to_dict() if runner.kind == report.kind else {}
+        stops = {name: slider.values for name, slider in self._sliders.items()}
+        is_off = any(
+            dial.value not in stops.get(n, [dial.value]) for n, dial in report.dials.items()
+        )
+        if self.is_new("kind", report.kind, list(report.dials)) or is_off:
             self._make_settings()
         self._about.show(*map(text.small, self._remarks()))
         if self.tab.workbench.task is None:  # as after a recipe that could not start
             self._model.value = self._chosen()
-        values = runner.settings.to_dict()
-        if self.is_new("values", values, runner.pace):  # as by another tab
+        widgets = self._sliders | self._inputs
+        values = {name: dial.value for name, dial in report.dials.items() if values} | {
+            name: value for name, value in values.items() if value is not None
+        }
+        if self.is_new("values", values, runner.pace, widgets):  # as by another tab, or a reset
             self._pace.value = runner.pace
-            for name, widget in (self._sliders | self._inputs).items():
-                if values.get(name) is not None:
-                    widget.value = min(values[name], max(getattr(widget, "values", [math.inf])))
+            for name, value in values.items():
+                if name in self._inputs or (name in widgets and value in widgets[name].values):
+                    widgets[name].value = value
 
     def _chosen(self) -> str:
         """Return the recipe or else the model, counting one that is on its way."""
@@ -86,15 +96,14 @@ class Controls(View):
         )
 
     def _make_settings(self) -> None:
-        runner, dials = self.tab.runner, self.report.dials
-        settings = MODELS[self.report.kind].settings
+        dials, settings = self.report.dials, MODELS[self.report.kind].settings
         self._sliders = {
             name: _slider(
                 settings.label(name),
                 name,
                 _stops(dial, " frames" if isinstance(settings.param[name], param.Integer) else ""),
                 dial.value,
-                lambda value, name=name: runner.configure(**{name: value}),
+                partial(self._configure, self.report.kind, name),
             )
             for name, dial in dials.items()
             if dial.low < dial.high
@@ -114,22 +123,27 @@ class Controls(View):
             for part in (self._inputs[name], text.block(text.small(settings.help(name))))
         ]
 
+    def _configure(self, kind: str, name: str, value: float) -> None:
+        if (runner := self.tab.runner).kind == kind:  # or else the slider is on its way out
+            self.tab.attempt(lambda: runner.configure(**{name: value}))
+
     def _input(self, setting: Any) -> Any:
-        runner, name = self.tab.runner, setting.name
+        runner, kind, name = self.tab.runner, self.report.kind, setting.name
 
         def reset(event: param.parameterized.Event) -> None:
             value = (event.new or None) if setting.allow_None else event.new  # 0 stands for unset
-            if event.new is not None and value != getattr(runner.settings, name, value):
+            is_own = runner.kind == kind and event.new is not None
+            if is_own and value != getattr(runner.settings, name):
                 self.tab.attempt(
                     lambda: runner.reset(settings=runner.settings.changed(**{name: value}))
                 )
 
         usual = {
             "label": setting.label,
-            "value": getattr(runner.settings, name, setting.default),
+            "value": getattr(self.report.settings, name),
             "size": "small",
             "sizing_mode": "stretch_width",
-            "margin": (8, 6, 4, 0) if name == _FIRST[0] else (8, 0, 4, 0),
+            "margin": (8, 6 * (name == _FIRST[0]), 4, 0) if name in _FIRST else (14, 0, 2, 0),
         }
         widget: Any
         if isinstance(setting, param.Boolean):
@@ -147,6 +161,7 @@ class Controls(View):
         return widget
 
     def _choose_model(self, event: param.parameterized.Event) -> None:
+        self.tab.workbench.stop_opening()  # such as of a recipe that was chosen just before
         if event.new == self._chosen():
             return
         if event.new.startswith(_RECIPE):
@@ -195,4 +210,4 @@ class ReadOnly(View):
             *report.speech.notes,
         ]
         words = text.block(text.heading("Read-only"), text.paragraphs(lines))
-        self.layout = theme.card(words, width=290)
+        self.layout = theme.card(words, width=theme.SIDEBAR)

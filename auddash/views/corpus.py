@@ -1,5 +1,7 @@
 """The Corpus page: opening one, what was read, how it is read, and its utterances."""
 
+import panel as pn
+
 from auddash.state.tab import Tab
 from auddash.views import text, theme
 from auddash.views.cluster import ClusterSetting
@@ -18,12 +20,13 @@ class CorpusPage(View):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        about = theme.column(
-            self.add(Summary(tab)), self.add(Reading(tab)), self.add(ClusterSetting(tab)), grow=2
-        )
+        about = theme.column(self.add(Summary(tab)), self.add(Reading(tab)), grow=2)
         timeline = Timeline(tab, ("waveform", "speech", "tiers"))
         sound = theme.column(self.add(UtteranceTable(tab)), self.add(timeline), grow=3)
-        self.layout = theme.row(self.add(Opener(tab)), about, sound)
+        sources = pn.Column(
+            self.add(Opener(tab)), self.add(ClusterSetting(tab)), sizing_mode="stretch_height"
+        )
+        self.layout = theme.row(sources, about, sound)
 
 
 class StartPage(View):

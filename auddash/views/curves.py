@@ -9,7 +9,7 @@ from bokeh.models import BasicTicker, ColumnDataSource, NumeralTickFormatter
 
 from auddash.state.tab import Tab
 from auddash.views import text, theme
-from auddash.views.download import csv_button
+from auddash.views.pieces.buttons import csv_button
 from auddash.views.view import View
 from engine.evaluation.meanings import MEANINGS
 from engine.models.registry import KINDS
@@ -88,7 +88,8 @@ class TraceCurve(Curve):
         rows = thinned(self.report.trace[: self.report.snapshot.status.iteration])
         values = [getattr(row, self._column) for row in rows]
         title = "Unit count" if self._column == "units" else KINDS[self.report.kind].objective
-        self.title.show(text.heading(title, self._form.format(values[-1]) if rows else ""))
+        latest = self._form.format(values[-1]).replace("-", "−") if rows else ""
+        self.title.show(text.heading(title, latest))
         data = {"x": np.array([row.iteration for row in rows], "i4"), "y": np.array(values, "f4")}
         low = 0 if self._column == "units" else min(values, default=0)
         self.draw(data, low, max(values, default=1))

@@ -1,5 +1,6 @@
 """What Material's page needs before it is served to more than one person."""
 
+import panel as pn
 import panel_material_ui as pmui
 from bokeh.document import Document
 from panel.util import edit_readonly
@@ -28,6 +29,9 @@ def detached(page: pmui.Page) -> pmui.Page:
     """
     with edit_readonly(page):
         page.busy = False
+    # Panel's timers can outlive a session and hold its document, which must not hold the tab.
+    if document := pn.state.curdoc:
+        document.on_session_destroyed(lambda _: document.callbacks._session_callbacks.clear())
     return page
 
 

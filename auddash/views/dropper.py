@@ -4,34 +4,30 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from panel.custom import JSComponent
-
 from auddash.state import inbox
 from auddash.state.workbench import Workbench
-from auddash.views.theme import ACCENT, FONT, GROUND, MUTED
+from auddash.views.pieces.piece import Scripted, style
 from engine.corpus.corpus import Source
 from engine.errors import describe
 
-_STYLE = f"""
-.zone {{ border: 1.5px dashed #aab6c4; border-radius: 8px; padding: 10px; text-align: center; }}
-.zone.over {{ border-color: {ACCENT}; background: {GROUND}; }}
-p {{ font: 12.5px {FONT}; color: {MUTED}; margin: 0 0 8px; overflow-wrap: anywhere; }}
-button {{ font: 12px {FONT}; color: {ACCENT}; background: white; border: 1px solid #90b0d4;
-  border-radius: 6px; padding: 6px 10px; cursor: pointer; }}
-button:hover {{ background: {GROUND}; }}
+_STYLE = """
+.zone { border: 1.5px dashed var(--edge); border-radius: 8px; padding: 10px; text-align: center; }
+.zone.over { border-color: var(--accent); background: var(--ground); }
+p { color: var(--muted); margin: 0 0 8px; overflow-wrap: anywhere; }
 """
 
 
-class Dropper(JSComponent):
+class Dropper(Scripted):
     """Copies what it is given to a folder of its own, in pieces, and opens that.
 
     Panel's own droppers hold whole files in memory, and forget the folders that name speakers.
     """
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _stylesheets = [*style(__file__), _STYLE]  # noqa: RUF012
 
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(stylesheets=[_STYLE], sizing_mode="stretch_width", margin=(8, 0, 0, 0))
+        super().__init__(sizing_mode="stretch_width", margin=(8, 0, 0, 0))
         self._workbench = workbench
         self._folder: Path | None = None
 

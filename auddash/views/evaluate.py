@@ -6,6 +6,7 @@ from auddash.state.tab import Tab
 from auddash.views import theme
 from auddash.views.matrices import UnitMatrices
 from auddash.views.pairs import PhonePairs
+from auddash.views.pieces.buttons import Toggles
 from auddash.views.score_tables import ScoreTables
 from auddash.views.scores import ScoreButton
 from auddash.views.view import View
@@ -25,7 +26,7 @@ class EvaluatePage(View):
         super().__init__(tab)
         self._sections: dict[str, View] = {}
         self._body = theme.column()
-        self._menu = theme.toggles(list(_SECTIONS), margin=(0, 16, 0, 0))
+        self._menu = Toggles(_SECTIONS, margin=(0, 16, 0, 0), css_classes=["evaluate-menu"])
         self._menu.param.watch(lambda _: self.refresh(), "value")
         button = ScoreButton(tab)
         button.status.pane.margin = (0, 16, 0, 0)

@@ -9,6 +9,7 @@ from auddash.state.workbench import PHONE_LIKE
 from auddash.views import text, theme
 from auddash.views.dropper import Dropper
 from auddash.views.picker import Picker
+from auddash.views.pieces.buttons import Button
 from auddash.views.view import View
 from engine.corpus.corpus import Source
 from engine.corpus.files import DEMO, absolute
@@ -29,24 +30,20 @@ class Opener(View):
             label="Folder", size="small", sizing_mode="stretch_width", margin=(10, 6, 4, 0)
         )
         self._path.param.watch(lambda _: self._list(), "value_input")
-        self._path.param.watch(self._open, "enter_pressed")
+        self._path.param.watch(lambda _: self._open(), "enter_pressed")
         self._folders = Picker([], [], self._enter, css_classes=["folders"])
-        open_ = pmui.Button(label="Open", size="small", margin=(6, 0, 0, 0), on_click=self._open)
-        demo = pmui.Button(
-            label="Demo",
-            variant="text",
-            size="small",
-            margin=0,
-            on_click=lambda _: tab.workbench.open(Source(DEMO)),
+        open_ = Button("Open", self._open, look="strong", width=60, margin=(6, 0, 0, 0))
+        demo = Button(
+            "Demo", lambda: tab.workbench.open(Source(DEMO)), look="plain", width=52, margin=0
         )
         self._kind = pmui.RadioBoxGroup(
             options=_AIMS, value=tab.workbench.kind, size="small", margin=(2, 4), sx=_TIGHT
         )
         self._kind.param.watch(lambda event: setattr(tab.workbench, "kind", event.new), "value")
-        add = theme.button(
+        add = Button(
             "Add it to the open corpus",
             lambda: tab.attempt(lambda: tab.workbench.add(Source(typed_path(self._path)))),
-            variant="text",
+            margin=(4, 0),
             visible=tab.report is not None,
         )
         self.layout = theme.card(
@@ -57,7 +54,7 @@ class Opener(View):
             self._folders,
             add,
             Dropper(tab.workbench),
-            width=290,
+            width=theme.SIDEBAR,
         )
         self._enter(str(Path.cwd()))
 
@@ -73,7 +70,7 @@ class Opener(View):
         inside = [(str(each), f"▸ {each.name}") for each in subfolders(folder)[:_MOST_FOLDERS]]
         self._folders.rows = [(str(folder.parent), "↑ up"), *inside]
 
-    def _open(self, _: object) -> None:
+    def _open(self) -> None:
         self.tab.workbench.open(Source(typed_path(self._path)), kind=self._kind.value)
 
 

@@ -5,8 +5,8 @@ from bokeh.models import BasicTicker, ColumnDataSource, FixedTicker, NumeralTick
 
 from auddash.state.tab import Tab
 from auddash.views import text, theme
-from auddash.views.download import csv_button
 from auddash.views.heatmap import Heatmap
+from auddash.views.pieces.buttons import Toggles, csv_button
 from auddash.views.scores import NEEDS_ALIGNMENT, how, when
 from auddash.views.triplet import TripletView
 from auddash.views.view import View
@@ -25,8 +25,8 @@ class PhonePairs(View):
         self._phones: tuple[str, ...] = ()
         self._worst: list[PairError] = []
         self._title, self._help, self._worst_title = text.Text(), text.Text(), text.Text()
-        self._condition = theme.toggles(
-            {"Within speakers": "within", "Across": "across"},
+        self._condition = Toggles(
+            {"within": "Within speakers", "across": "Across"},
             value="across" if len(self.report.speech.corpus.speakers) > 1 else "within",
             margin=(0, 6),
         )
@@ -67,7 +67,7 @@ class PhonePairs(View):
         self._score = score = getattr(abx, condition) if abx else None
         self._title.show(text.heading("Phone × phone", when(scores) + how(scores)))
         self._map.pane.visible = self._list.visible = score is not None
-        self._download.disabled = score is None
+        self._download.is_disabled = score is None
         self._worst_title.show(text.heading("Worst pairs"))
         if score is None:
             reason = (
@@ -103,7 +103,7 @@ class PhonePairs(View):
             self._open(pair.a, pair.b)
 
     def _open(self, a: str, b: str) -> None:
-        self.tab.open_triplet((a, b), self._condition.value)
+        self.tab.open_triplet((a, b), "within" if self._condition.value == "within" else "across")
 
     def _table(self) -> list[tuple[object, ...]]:
         return [PairError._fields, *(self._score.pairs if self._score else ())]

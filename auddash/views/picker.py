@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import param
-from panel.custom import JSComponent
 
+from auddash.views.pieces.piece import Scripted
 from auddash.views.theme import FONT, GROUND, INK, MUTED, RULE
 
 
-class Picker(JSComponent):
+class Picker(Scripted):
     """Cells are set as text, never as HTML. Each row has a key, which a click reports."""
 
     header = param.List()
@@ -70,11 +70,11 @@ class Picker(JSComponent):
           border-bottom: 1px solid {RULE};
           overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }}
         th {{ color: {MUTED}; font-size: 11.5px; position: sticky; top: 0; background: white; }}
-        input {{ margin: 0; vertical-align: middle; }}
+        input {{ margin: 0; vertical-align: middle; accent-color: var(--accent); }}
         td:has(input) {{ text-overflow: clip; }}
         .row {{ cursor: pointer; }}
         .row:hover {{ background: {GROUND}; }}
-        .row.chosen {{ background: #dce9f8; }}
+        .row.chosen {{ background: var(--chosen); }}
         {columns}
         """
         super().__init__(

@@ -9,11 +9,13 @@ import panel_material_ui as pmui
 
 from auddash.state.tab import Tab
 from auddash.views import text, theme
+from auddash.views.opener import typed_path
+from auddash.views.pieces.buttons import Button, Toggles
 from auddash.views.view import View
 from engine.corpus.corpus import SPEAKER_ORIGINS, Corpus, Source
 from engine.corpus.files import DEMO, absolute, demo_folder
 from engine.corpus.formats.annotation import TierKind
-from engine.features.settings import FrontEndSettings
+from engine.features.settings import DEFAULT_ENCODER, FrontEndSettings
 from engine.models.registry import MODELS
 
 _MOST_TIERS = 40
@@ -48,9 +50,7 @@ class Reading(View):
             **field,
         )
         self._kinds = {
-            name: theme.toggles(
-                list(get_args(TierKind)), value=kind, margin=(2, 0), css_classes=["kind"]
-            )
+            name: Toggles(get_args(TierKind), value=kind, margin=(2, 0), css_classes=["kind"])
             for name, kind in list(corpus.tier_kinds.items())[:_MOST_TIERS]
         }
         self._steps = {
@@ -65,7 +65,15 @@ class Reading(View):
             for name, on in front_end.settings.in_force().items()
             if isinstance(on, bool)
         }
-        self._apply = pmui.Button(label="Apply", size="small", margin=0, on_click=self._reopen)
+        self._encoder = pmui.TextInput(
+            label="Encoder, in place of MFCCs",
+            placeholder=f"A folder, or a name such as {DEFAULT_ENCODER}",
+            value=front_end.settings.encoder,
+            size="small",
+            visible=not (front_end.ready_made or front_end.settings.bottleneck),
+            **field,
+        )
+        self._apply = Button("Apply", self._reopen, look="strong", width=60, margin=0)
         tiers = [
             theme.bar(text.block(text.aside("Tier "), name or "(no name)"), kind)
             for name, kind in self._kinds.items()
@@ -76,13 +84,17 @@ class Reading(View):
             self._leave_out,
             pn.Column(*tiers, sizing_mode="stretch_width", margin=(6, 0)),
             *self._steps.values(),
+            self._encoder,
+            grow=None,
+            sizing_mode="stretch_width",
+            max_height=440,
         )
 
     def refresh(self) -> None:
         speech = self.report.speech
         source, front_end = self._chosen()
         unchanged = front_end.to_dict() == speech.front_end.settings.to_dict()
-        self._apply.disabled = unchanged and source == speech.corpus.source
+        self._apply.is_disabled = unchanged and source == speech.corpus.source
 
     def _chosen(self) -> tuple[Source, FrontEndSettings]:
         corpus = self.report.speech.corpus
@@ -97,9 +109,10 @@ class Reading(View):
             tiers=tuple((dict(source.tiers) | kinds).items()),
         )
         steps = {name: step.value for name, step in self._steps.items()}
-        return source, self.report.speech.front_end.settings.changed(**steps)
+        settings = self.report.speech.front_end.settings
+        return source, settings.changed(**steps, encoder=typed_path(self._encoder))
 
-    def _reopen(self, _: object) -> None:
+    def _reopen(self) -> None:
         kind = self.report.kind
         self.tab.workbench.open(*self._chosen(), kind if kind in MODELS else None)
 

@@ -1,15 +1,15 @@
 """The list of runs, and what can be done to the selected one."""
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import panel_material_ui as pmui
 
-from auddash.state.comparison import MOST_RUNS
+from auddash.state.comparison import MOST_RUNS, Comparison
 from auddash.state.tab import Tab
 from auddash.views import text, theme
 from auddash.views.picker import Picker
+from auddash.views.pieces.buttons import Button
 from auddash.views.view import View
 from engine.evaluation.meanings import MEANINGS
 from engine.runs import library
@@ -21,19 +21,17 @@ _MOST_ROWS = 500
 class RunList(View):
     """A click selects a run, and its box adds it to the comparison."""
 
-    def __init__(self, tab: Tab, compare: Callable[[list[library.Listed]], None] | None) -> None:
+    def __init__(self, tab: Tab, comparison: Comparison | None) -> None:
         super().__init__(tab)
-        self._compare = compare
+        self._comparison = comparison
         self._runs: dict[str, library.Listed] = {}
         self._listed = 0.0
         self._ticked: list[str] = []
         self._touched = False
         self._about = text.Text(css_classes=["run-about"])
-        header, widths = (
-            ["", "Run", "Corpus", "Iteration", "Units"],
-            ["24px", "auto", "22%", "56px", "40px"],
-        )
-        first, tick = (0, self._tick) if compare else (1, None)
+        header = ["", "Run", "Corpus", "Iteration", "Units"]
+        widths = ["24px", "auto", "22%", "56px", "40px"]
+        first, tick = (0, self._tick) if comparison else (1, None)
         self._table = Picker(
             header[first:], widths[first:], self._select, tick, css_classes=["runs"]
         )
@@ -46,17 +44,17 @@ class RunList(View):
         )
         self._name.param.watch(self._rename, "value")
         self._buttons = theme.bar(
-            theme.button("Open", lambda: self._open(fork=False), variant="contained"),
-            theme.button("Fork", lambda: self._open(fork=True)),
-            theme.button("Delete", lambda: self._ask(True)),
+            Button("Open", lambda: self._open(fork=False), look="strong"),
+            Button("Fork", lambda: self._open(fork=True)),
+            Button("Delete", lambda: self._ask(True)),
         )
         self._question = theme.bar(
-            theme.button("Delete for good", self._delete, color="error", variant="contained"),
-            theme.button("Keep it", lambda: self._ask(False)),
+            Button("Delete for good", self._delete, look="danger"),
+            Button("Keep it", lambda: self._ask(False)),
         )
         self._question.visible = False
         title = text.block(
-            text.heading("Runs", f"tick up to {MOST_RUNS} to compare them" * bool(compare))
+            text.heading("Runs", f"tick up to {MOST_RUNS} to compare them" * bool(comparison))
         )
         self.layout = theme.card(
             title, self._table, self._name, self._buttons, self._question, self._about.pane
@@ -87,7 +85,7 @@ class RunList(View):
             self._table.chosen = own or str(self.tab.workbench.last_run or next(iter(self._runs)))
             self._ticked = [own] if own else []
         self._show_selected()
-        if self._compare is None:
+        if self._comparison is None:
             return
         self._table.ticked = self._ticked = [key for key in self._ticked if key in self._runs]
         ticked = [self._runs[key] for key in self._ticked]
@@ -96,7 +94,7 @@ class RunList(View):
         if self.is_new(
             "ticked", [(r.name, r.folder, str(r.folder) == training or r.changed) for r in ticked]
         ):
-            self._compare(ticked)
+            self._comparison.choose(ticked)
 
     def _show_selected(self) -> None:
         run = self._runs.get(self._table.chosen)
@@ -104,7 +102,7 @@ class RunList(View):
             self._name.param.update(value=run.name if run else "", disabled=run is None)
             self._ask(False)
             for button in self._buttons:
-                button.param.update(disabled=run is None)
+                button.param.update(is_disabled=run is None)
         if run:
             saved = time.strftime("%d %b %Y, %H:%M", time.localtime(run.changed))
             scores = [
@@ -117,13 +115,14 @@ class RunList(View):
 
     def _select(self, key: str) -> None:
         self._table.chosen, self._touched = key, True
+        self._show_selected()
 
     def _tick(self, key: str) -> None:
         others = [each for each in self._ticked if each != key]
-        self._ticked, self._touched = (
-            others if key in self._ticked else [*others, key][-MOST_RUNS:],
-            True,
-        )
+        self._ticked = others if key in self._ticked else [*others, key][-MOST_RUNS:]
+        self._touched = True
+        if self._comparison and key in self._ticked:
+            self._comparison.is_scoring = True
 
     def _rename(self, _: object) -> None:
         run, name = self._runs.get(self._table.chosen), self._name.value
@@ -137,6 +136,7 @@ class RunList(View):
             self.tab.page = "Discover"
 
     def _ask(self, asking: bool) -> None:
+        self._touched |= asking  # or the selection would follow the open run, under the question
         self._buttons.visible, self._question.visible = not asking, asking
 
     def _delete(self) -> None:

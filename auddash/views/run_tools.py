@@ -5,6 +5,7 @@ import panel_material_ui as pmui
 from auddash.state.tab import Tab
 from auddash.views import text, theme
 from auddash.views.opener import typed_path
+from auddash.views.pieces.buttons import Button
 from auddash.views.run_list import RunList
 from auddash.views.view import View
 from engine.corpus.corpus import Source
@@ -20,18 +21,17 @@ class RunTools(View):
         field = {"size": "small", "sizing_mode": "stretch_width", "margin": (8, 6, 4, 0)}
         self._folder = pmui.TextInput(label="Recordings", **field)
         self._units = pmui.TextInput(label="File or folder of units", **field)
-        self._rate = pmui.TextInput(label="Hz", **field | {"sizing_mode": None, "width": 64})
-        fixed = {"sizing_mode": None, "width": 76}
-        self._apply = theme.button("Apply", self._apply_run, **fixed)
-        self._importer = theme.button("Import", self._import, **fixed)
+        self._rate = pmui.TextInput(label="Rate, Hz", **field | {"sizing_mode": None, "width": 84})
+        self._apply = Button("Apply", self._apply_run, width=64)
+        self._importer = Button("Import", self._import, width=64)
         applying = "Apply the selected run to a folder. If its own audio has moved, name that."
         importing = (
             "Import units of the open corpus: JSON Lines, .km, CTM or .npy. "
             "Their frame rate is found if you leave it out."
         )
         self._transfers = theme.bar(
-            theme.button("Use as it is", self._use_directly),
-            theme.button("Use as the prior", self._use_as_prior),
+            Button("Use as it is", self._use_directly),
+            Button("Use as the prior", self._use_as_prior),
         )
         transfer = "Bring the selected run, of another language perhaps, to the open corpus."
         parts = [
@@ -47,10 +47,10 @@ class RunTools(View):
         )
 
     def refresh(self) -> None:
-        self._apply.disabled = self._runs.selected is None or not typed_path(self._folder)
+        self._apply.is_disabled = self._runs.selected is None or not typed_path(self._folder)
         for button in self._transfers:
-            button.param.update(disabled=self._runs.selected is None)
-        self._importer.disabled = not typed_path(self._units)
+            button.param.update(is_disabled=self._runs.selected is None)
+        self._importer.is_disabled = not typed_path(self._units)
 
     def _apply_run(self) -> None:
         if self._runs.selected:

@@ -1,11 +1,11 @@
 """The Runs page: the list of runs, a comparison of those that are ticked, and studies."""
 
 from auddash.state import studies
-from auddash.state.comparison import Comparison
 from auddash.state.names import Names
 from auddash.state.tab import Tab
 from auddash.views import theme
 from auddash.views.compare import ComparedCurve, ComparedTable
+from auddash.views.pieces.buttons import Toggles
 from auddash.views.run_list import RunList
 from auddash.views.run_tools import RunTools
 from auddash.views.studies.panel import StudiesPanel
@@ -19,8 +19,8 @@ class RunsPage(View):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._comparison = comparison = Comparison(self.report.speech.corpus)
-        runs = RunList(tab, comparison.choose)
+        self._comparison = comparison = tab.comparison
+        runs = RunList(tab, comparison)
         left = theme.column(self.add(runs), self.add(RunTools(tab, runs)), grow=5)
         curves = theme.column(
             self.add(ComparedCurve(tab, comparison, "units", "Unit count", "units")),
@@ -37,7 +37,7 @@ class RunsPage(View):
             "Studies": self.add(StudiesPanel(tab)),
         }
         first = "Studies" if studies.any_running() else "Compare"
-        switch = theme.toggles(list(self._sides), value=first, margin=theme.GAP)
+        switch = Toggles(self._sides, value=first, margin=theme.GAP)
         switch.param.watch(lambda event: self._turn_to(event.new), "value")
         self._turn_to(first)
         self.layout = theme.row(left, theme.column(switch, *self._sides.values(), grow=9))
@@ -48,12 +48,7 @@ class RunsPage(View):
 
     def _layers(self) -> list[Layer]:
         return [
-            Layer(
-                run.listed.name,
-                Names(run.stored.snapshot),
-                run.applied.speech.features,
-                is_own=False,
-            )
+            Layer(run.listed.name, Names(run.stored.snapshot), run.speech.features, is_own=False)
             for run in self._comparison.runs
-            if run.stored and run.applied
+            if run.stored and run.speech
         ]

@@ -4,8 +4,8 @@ from auddash.state.evaluation import Scores
 from auddash.state.tab import Tab
 from auddash.views import text, theme
 from auddash.views.curves import NmiCurve
-from auddash.views.download import csv_button
-from auddash.views.scores import NEEDS_ALIGNMENT, error, how, when
+from auddash.views.pieces.buttons import csv_button
+from auddash.views.scores import NEEDS_ALIGNMENT, error, how, knows_speakers, when
 from auddash.views.view import View
 from engine.evaluation.abx import AbxScores
 from engine.evaluation.meanings import MEANINGS
@@ -35,17 +35,18 @@ class ScoreTables(View):
             return
         self._abx_title.show(text.heading("ABX error", when(scores) + how(scores)))
         self._units_title.show(text.heading("Unit scores", when(scores)))
-        self._units_file.disabled = scores is None
-        self._abx_file.disabled = scores is None or scores.abx is None
+        self._units_file.is_disabled = scores is None
+        self._abx_file.is_disabled = scores is None or scores.abx is None
         self._show_abx(scores)
         values = scores.units.scores if scores else dict.fromkeys(("units", "nmi", "boundary_f"))
         rows = [
             (meaning.label, text.strong(meaning.format(values[name])), text.small(meaning.line))
             for name, meaning in MEANINGS.items()
-            if name in values
+            if name in values and (name != "speaker_nmi" or knows_speakers(self.report))
         ]
         notes = scores.units.notes if scores else [_NOT_YET]
-        self._units.show(text.table(None, rows, right=[1]), text.paragraphs(notes))
+        remarks = text.paragraph(text.small(" ".join(notes))) if scores else text.paragraphs(notes)
+        self._units.show(text.table(None, rows, right=[1]), remarks)
 
     def _show_abx(self, scores: Scores | None) -> None:
         meanings = [text.small(f"{MEANINGS[n].label}: {MEANINGS[n].line}") for n in _CONDITIONS]

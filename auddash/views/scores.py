@@ -1,18 +1,18 @@
 """The Score button, and the headline scores."""
 
-import panel_material_ui as pmui
-
 from auddash.state.evaluation import Scores
 from auddash.state.tab import Tab
 from auddash.views import text, theme
+from auddash.views.pieces.buttons import Button
 from auddash.views.view import View
 from engine.evaluation.abx import AbxScores
 from engine.evaluation.meanings import MEANINGS
 from engine.evaluation.settings import AbxSettings
+from engine.runs.report import Report
 
 NEEDS_ALIGNMENT = (
-    "NMI and ABX need a phone alignment. Put TextGrid, ELAN or CTM files with the "
-    "recordings, and check their tiers on the Corpus page."
+    "NMI and ABX need a phone alignment: TextGrid, ELAN or CTM files that lie with the "
+    "recordings, and have a tier of phones."
 )
 
 
@@ -22,13 +22,7 @@ class ScoreButton(View):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self.status = text.Text(margin=(0, 12, 0, 0))
-        self.layout = self._button = pmui.Button(
-            label="Score",
-            size="small",
-            width=72,
-            margin=0,
-            on_click=self._click,
-        )
+        self.layout = self._button = Button("Score", self._click, look="strong", width=64, margin=0)
 
     def refresh(self) -> None:
         evaluation = self.tab.evaluation
@@ -38,7 +32,7 @@ class ScoreButton(View):
         else:
             self.status.show(text.warning(evaluation.failure) if evaluation.failure else "")
 
-    def _click(self, _: object) -> None:
+    def _click(self) -> None:
         self.tab.evaluation.start_or_cancel()
         self.refresh()
 
@@ -48,11 +42,13 @@ class ScoreSummary(View):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._title, self._table = text.Text(), text.Text(css_classes=["score-summary"])
+        self._title = text.Text(css_classes=["score-title"])
+        self._table = text.Text(css_classes=["score-summary"])
         button = ScoreButton(tab)
         self._status = button.status.pane
         top = theme.bar(self._title.pane, button.status.pane, self.add(button))
         self.layout = theme.card(top, self._table.pane, grow=0.9)
+        self.layout.styles = self.layout.styles | {"min-width": "290px"}
 
     def refresh(self) -> None:
         super().refresh()
@@ -64,7 +60,7 @@ class ScoreSummary(View):
         self._title.show(text.heading("Scores", when(scores)))
         units = scores.units.scores if scores else {}
         if not self.report.speech.corpus.phones:
-            names = ("bitrate_segments", "speaker_nmi")
+            names = ["bitrate_segments", "bitrate"] + ["speaker_nmi"] * knows_speakers(self.report)
             rows = [(MEANINGS[n].label, MEANINGS[n].format(units.get(n))) for n in names]
             self._table.show(text.table(None, rows, right=[1]), text.small(NEEDS_ALIGNMENT))
             return
@@ -83,6 +79,11 @@ class ScoreSummary(View):
         speech = self.report.speech
         features = "Features" if speech.corpus.utterances[0].features else speech.front_end.label
         self._table.show(text.table((how(scores)[2:], "Units", features), lines, right=[1, 2]))
+
+
+def knows_speakers(report: Report) -> bool:
+    """Return whether the speakers are people, and not just the recordings."""
+    return report.speech.corpus.speaker_rule != "recording"
 
 
 def when(scores: Scores | None) -> str:

@@ -16,6 +16,7 @@ from auddash.views.discover import DiscoverPage
 from auddash.views.evaluate import EvaluatePage
 from auddash.views.learn import LearnPage
 from auddash.views.listen.page import ListenPage
+from auddash.views.menu import PageMenu
 from auddash.views.pieces.frame import Frame
 from auddash.views.runs import RunsPage
 from auddash.views.view import View
@@ -29,6 +30,7 @@ PAGES: dict[str, type[View]] = {
     "Runs": RunsPage,
     "Learn": LearnPage,
 }
+_START = "Start"
 _VISITORS_PAGES = "Discover", "Listen", "Evaluate", "Learn"
 
 _FRAME = {
@@ -36,9 +38,15 @@ _FRAME = {
     "& .header": {"boxShadow": f"0 1px {theme.RULE}"},
     "& .MuiToolbar-root": {"minHeight": "50px"},
     "& .title": {"fontSize": "20px", "fontWeight": 700, "color": theme.ACCENT},
+    "@media (max-width: 1180px)": {"& .title": {"display": "none"}},
     "& main": {"background": theme.GROUND},
 }
-_MENU = {"& .MuiTab-root": {"minWidth": 0, "fontSize": "14px"}}
+_GIVING_WAY = {"contain": "inline-size", "min-width": "0"}  # however long its line is
+_PLACE = Markup(  # where there is little room, the names are cut first
+    '<h2 title="{}" style="display: flex; justify-content: end; align-items: baseline; '
+    'font-weight: 400"><span style="overflow: hidden; text-overflow: ellipsis">{} › {}</span>'
+    "&nbsp;›&nbsp;<b>iteration {:,}</b><small>{}</small></h2>"
+)
 
 
 class Shell(View):
@@ -47,11 +55,11 @@ class Shell(View):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self._pages: dict[str, View] = {}
-        self._names = names = list(_VISITORS_PAGES if tab.workbench.is_visitors else PAGES)
+        names = list(_VISITORS_PAGES if tab.workbench.is_visitors else PAGES)
         self._place = text.Text(
-            align="center", margin=(0, 12), css_classes=["place"], styles={"min-width": "0"}
+            align="center", margin=(0, 12), css_classes=["place"], styles=_GIVING_WAY
         )
-        self._deck = Deck()
+        self._deck = Deck([*names, _START])
         assert pn.state.location
         self._address = Address(tab, pn.state.location, names)
         self._run = pmui.Button(
@@ -64,18 +72,11 @@ class Shell(View):
             align="center",
             margin=(0, 6),
             visible=not tab.workbench.is_visitors,
-            on_click=lambda item: tab.workbench.export(tab.outcome(), item["format"]),
+            on_click=lambda item: tab.export(item["format"]),
         )
-        self._menu = menu = pmui.TabMenu(
-            items=names,
-            active=names.index(tab.page),
-            margin=(0, 0, 0, 16),
-            align="end",
-            sx=_MENU,
-        )
-        menu.param.watch(lambda event: tab.param.update(page=names[event.new]), "active")
+        self._menu = menu = PageMenu(tab, names)
         self.page = framed(
-            header=[theme.bar(menu, self._place.pane, self._run, self._export, Frame(tab))],
+            header=[theme.bar(menu.layout, self._place.pane, self._run, self._export, Frame(tab))],
             main=[
                 pn.Column(
                     self.add(Banner(tab)),
@@ -85,29 +86,40 @@ class Shell(View):
                 )
             ],
         )
-        tab.param.watch(lambda *_: self.refresh(), ["page", "visits", "caption", "acted"])
+        tab.param.watch(lambda *_: self._catch_up(), ["page", "acted"])
+        # These change in the middle of an action, which must not find another run under it.
+        tab.param.watch(lambda *_: self._show(), ["visits", "caption"])
         self.refresh()
 
     def refresh(self) -> None:
+        self._catch_up()
+        self._menu.confirm()
+
+    def _catch_up(self) -> None:
+        self.tab.poll()
+        self._show()
+
+    def _show(self) -> None:
         tab = self.tab
-        tab.poll()
         self._address.follow()
         with pn.io.hold():
             super().refresh()
             self._show_header()
-            self._menu.active = self._names.index(tab.page)
-            if self.is_new("corpus", tab.bench):
-                self._pages = {}
-            name = tab.page if tab.bench else "Start"
-            if not (was_built := name in self._pages):
+            self._menu.refresh()
+            if self.is_new("corpus", tab.bench):  # the lessons have a corpus of their own
+                for name in self._pages.keys() - {"Learn"}:
+                    self._deck.clear(name)
+                    del self._pages[name]
+            name = tab.page if tab.bench else _START
+            if name not in self._pages:
                 self._pages[name] = PAGES.get(name, StartPage)(tab)
             page = self._pages[name]
             if is_turned := self.is_new("page", page):
                 page.enter()
-            if not (is_turned and was_built):  # it shows at once, and catches up at the next poll
+            # A page that last showed this chain appears at once, and catches up at the next poll.
+            if self.is_new(name, page, tab.report and tab.report.chain) or not is_turned:
                 page.refresh()
-            if is_turned:
-                self._deck.show(page.layout, (each.layout for each in self._pages.values()))
+            self._deck.show(name, page.layout)
 
     def _show_header(self) -> None:
         report = self.tab.report
@@ -120,22 +132,21 @@ class Shell(View):
         if report:
             status = report.snapshot.status
             phase = f"{status.phase}, settled" if status.settled else status.phase
+            phase = phase if self.tab.looking_back is None else "looking back"
             self._place.show(
-                Markup(
-                    '<h2 style="text-align: right; font-weight: 400">'
-                    "{} › {} › <b>iteration {:,}</b><small>{}</small></h2>"
-                ).format(
+                _PLACE.format(
+                    report.folder or "Not saved yet",
                     text.shortened(report.speech.corpus.name, 24),
                     text.shortened(report.name, 28),
                     status.iteration,
-                    phase if self.tab.looking_back is None else "looking back",
+                    "starting a new chain…" if self.tab.runner.is_starting else phase,
                 )
             )
 
     def _run_or_pause(self, _: object) -> None:
         runner, self.tab.looking_back = self.tab.runner, None
         runner.pause() if self._run.label == "Pause" else runner.run()
-        self.refresh()
+        self._catch_up()
 
 
 def framed(**areas: Any) -> pmui.Page:

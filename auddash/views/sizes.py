@@ -52,7 +52,8 @@ class UnitSizes(View):
         plot.on_event(Tap, self._play)
         self._pointer = theme.Pointer(plot)
         top = theme.bar(self._title.pane, self.add(Scrubber(tab)))
-        self.layout = theme.card(top, theme.pane(plot, clickable=True), grow=grow)
+        pane = theme.pane(plot, clickable=True)
+        self.layout = theme.card(top, pane, grow=grow, css_classes=["sizes"])
 
     def refresh(self) -> None:
         super().refresh()

@@ -2,7 +2,7 @@
 
 from auddash.state.tab import Tab
 from auddash.views import text, theme
-from auddash.views.download import csv_button
+from auddash.views.pieces.buttons import csv_button
 from auddash.views.view import View
 from engine.corpus.summary import summary_rows
 from engine.runs.speech import speaker_rows

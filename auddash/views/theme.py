@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 from bokeh.core.properties import value
 from bokeh.events import MouseEnter, MouseLeave
 from bokeh.models import HoverTool, PlainText, Range1d
@@ -13,6 +12,7 @@ from bokeh.plotting import figure
 from bokeh.themes import Theme
 from panel.viewable import Viewable
 
+from auddash.views.pieces.buttons import Button
 from engine.export import look
 from engine.models.protocol import SILENCE_UNIT
 
@@ -44,7 +44,7 @@ MATERIAL = {
         "primary": {"main": ACCENT, "contrastText": "#ffffff"},
         "background": {"paper": "#ffffff"},
     },
-    "typography": {"fontSize": 13, "button": {"textTransform": "none"}},
+    "typography": {"fontSize": 12, "button": {"textTransform": "none", "fontSize": "13px"}},
     "components": {"MuiButton": {"styleOverrides": {"root": {"boxShadow": "none"}}}},
     "shape": {"borderRadius": 6},
 }
@@ -76,10 +76,7 @@ PLOTS = Theme(
     }
 )
 
-GAP = 5
-
-
-Figure = figure
+GAP, SIDEBAR = 5, 290
 
 
 def unit_colours(units: Iterable[int]) -> list[str]:
@@ -135,25 +132,9 @@ def bar(*objects: Any) -> pn.Row:
     return pn.Row(*objects, sizing_mode="stretch_width")
 
 
-def button(label: str, act: Callable[[], None], **options: Any) -> pmui.Button:
-    """Return a small button that shares the width of its bar."""
-    usual = {"variant": "outlined", "size": "small", "sizing_mode": "stretch_width", "margin": 3}
-    return pmui.Button(label=label, on_click=lambda _: act(), **usual | options)
-
-
-def icon(name: str, help_: str, act: Callable[[], None]) -> pmui.IconButton:
-    """Return a button that is only an icon."""
-    return pmui.IconButton(
-        icon=name, description=help_, size="small", margin=0, on_click=lambda _: act()
-    )
-
-
-def toggles(options: Any, **others: Any) -> pmui.RadioButtonGroup:
-    """Return a few buttons, of which one is down."""
-    look = {"& button": {"whiteSpace": "nowrap", "padding": "3px 12px"}}
-    return pmui.RadioButtonGroup(
-        options=options, size="small", variant="outlined", sx=look, **others
-    )
+def button(label: str, act: Callable[[], None], **options: Any) -> Button:
+    """Return a small button."""
+    return Button(label, act, **options)
 
 
 def _share(grow: float | None) -> dict[str, str]:

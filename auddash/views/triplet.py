@@ -1,13 +1,15 @@
 """One A, B, X triplet: its three sounds, and X warped onto each of the others."""
 
+from functools import partial
+
 import numpy as np
-import panel_material_ui as pmui
 from bokeh.models import ColumnDataSource, LinearColorMapper
 from bokeh.palettes import Greys256
 from markupsafe import Markup
 
 from auddash.state.tab import Tab
 from auddash.views import text, theme
+from auddash.views.pieces.buttons import Button
 from auddash.views.view import View
 from engine.evaluation.triplets import Token, Warping
 
@@ -25,10 +27,11 @@ class TripletView(View):
         super().__init__(tab)
         self._title, self._tokens = text.Text(), text.Text(css_classes=["triplet"])
         self._warpings = _Warping("A"), _Warping("B")
-        buttons = [self._button(name, name) for name in "ABX"] + [self._button("All", "ABX")]
-        another = pmui.Button(
-            label="Another", size="small", margin=(6, 0), on_click=lambda _: tab.another_triplet()
-        )
+        buttons = [
+            Button(label, partial(tab.play_tokens, names), icon="play_arrow", margin=(6, 6, 6, 0))
+            for label, names in {"A": "A", "B": "B", "X": "X", "All": "ABX"}.items()
+        ]
+        another = Button("Another", tab.another_triplet, look="strong", width=72, margin=(6, 0))
         self._body = theme.column(
             theme.bar(*buttons, another), theme.row(*(each.layout for each in self._warpings))
         )
@@ -56,17 +59,6 @@ class TripletView(View):
         farthest = max(float(each.frame_distances.max()) for each in pairs)
         for view, warping in zip(self._warpings, pairs, strict=True):
             view.show(warping, farthest)
-
-    def _button(self, label: str, names: str) -> pmui.Button:
-        return pmui.Button(
-            label=label,
-            icon="volume_up",
-            variant="outlined",
-            size="small",
-            sizing_mode="stretch_width",
-            margin=(6, 6, 6, 0),
-            on_click=lambda _: self.tab.play_tokens(names),
-        )
 
 
 class _Warping:

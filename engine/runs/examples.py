@@ -19,6 +19,8 @@ from engine.runs.speech import Speech
 Item = TypeVar("Item")
 
 EXAMPLES = 12
+FADE_SECONDS, GAP_SECONDS = 0.005, 0.14
+"""Of clips in a row: in files, and on the page, which cuts and fades its own."""
 _CANDIDATES = 120  # segments to choose among
 _LEAST_FRAMES = 30_000  # looked through at least, so that every speaker has a turn
 _MOST_FRAMES = 300_000  # looked through, if a few have been found by then
@@ -27,8 +29,6 @@ _PIECE_FRAMES = 1000
 _ELSEWHERE = -2  # the id of no unit
 _SHORTEST_SECONDS = 0.025  # a shorter segment is heard as a click
 _LONGEST_SECONDS = 0.4
-_FADE_SECONDS = 0.005
-_GAP_SECONDS = 0.14
 _PIECES: "WeakKeyDictionary[Speech, Ints]" = WeakKeyDictionary()
 
 
@@ -147,11 +147,11 @@ def sound_of(corpus: Corpus, stretches: Sequence[Stretch]) -> Floats:
     """Return the stretches' samples one after another, each faded in and out, with gaps between."""
 
     def faded(samples: Floats) -> Floats:
-        fade = min(round(_FADE_SECONDS * SAMPLE_RATE), len(samples) // 2)
+        fade = min(round(FADE_SECONDS * SAMPLE_RATE), len(samples) // 2)
         ramp = np.sin(np.linspace(0, np.pi / 2, fade, dtype=np.float32)) ** 2
         gains = np.concatenate([ramp, np.ones(len(samples) - 2 * fade, np.float32), ramp[::-1]])
         return samples * gains
 
-    gap = np.zeros(round(_GAP_SECONDS * SAMPLE_RATE), np.float32)
+    gap = np.zeros(round(GAP_SECONDS * SAMPLE_RATE), np.float32)
     clips = map(faded, clips_of(corpus, stretches))
     return np.concatenate([part for clip in clips for part in (clip, gap)])

@@ -3,8 +3,11 @@
 import threading
 from collections.abc import Callable
 
+from engine import workers  # noqa: F401  (its pool must ask to be stopped at exit before we do)
 from engine.errors import describe
 from engine.progress import Cancelled, Progress
+
+_running: set["Job"] = set()
 
 
 class Job:
@@ -15,7 +18,8 @@ class Job:
         self.error: str | None = None
         self.done = False
         self._cancelled = False
-        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread = threading.Thread(None, self._run, "auddash-job", (work,), daemon=True)
+        _running.add(self)
         self._thread.start()
 
     def cancel(self) -> None:
@@ -37,7 +41,17 @@ class Job:
         except Cancelled:
             pass
         except Exception as error:
-            if not (isinstance(error, RuntimeError) and "shutdown" in str(error)):
-                self.error = describe(error)  # unless Python is exiting, and has shut the pool
+            if not (self._cancelled and isinstance(error, RuntimeError)):  # the pool has shut
+                self.error = describe(error)
         finally:
             self.done = True
+            _running.discard(self)
+
+
+def _cancel_all() -> None:
+    for job in _running.copy():
+        job.cancel()
+
+
+# Unlike `atexit`, this comes before Python waits for the pool, which a job would keep busy.
+threading._register_atexit(_cancel_all)  # type: ignore[attr-defined]

@@ -56,6 +56,8 @@ class Keeper:
         Unless it is to `keep` the chain, it neither reads nor writes.
         """
         self.training, self.keep = training, keep
+        self.is_automatic = False
+        """Whether nobody asked for the chain, so that the next such may take its run's place."""
         self.moment: Moment | None = None
         """That of the present snapshot, if one was taken."""
         self._applies = training.stored if isinstance(training, AppliedRun) else None
@@ -140,8 +142,11 @@ class Keeper:
             home = replace(self._home, checkpoint=self._run().save(self._home.folder))
         else:
             fresh = f"{KINDS[self.training.kind].label} of {time.strftime('%d %b %H:%M')}"
-            home = Home(*self._run().save_to_library(self._next_name or fresh))
+            self._next_name = self._next_name or fresh
+            home = Home(*self._run().save_to_library(self._next_name))
             self._kept = Notes()
+        if self.is_automatic:
+            library.replace_automatic(home.folder, home.checkpoint, self._next_name)
         self._saved = len(self.training.trace)
         self._settle_at(home)
         if self.notes != home.notes:
@@ -183,10 +188,10 @@ class Keeper:
         """Catch up with another process that trains or names the run. Return whether one had."""
         if self.is_behind or self._home is None:
             return False
-        if self._applies or latest_checkpoint(self._home.folder) in (
-            None,
-            self._home.checkpoint,
-        ):
+        if not (self._applies or folders.is_run(self._home.folder)):  # it has been deleted
+            self._home = self.training.origin = None
+            return True
+        if self._applies or latest_checkpoint(self._home.folder) in (None, self._home.checkpoint):
             return notes_file.stamp(self._home.folder) != self._stamp and self._read_notes()
         stored = StoredRun.open(self._home.folder)
         self._home = replace(self._home, checkpoint=stored.checkpoint)

@@ -13,6 +13,7 @@ from engine.runs import folders
 from engine.runs.folders import LOCK_FILE, NAME_FILE, RUN_FILE
 
 LONGEST_NAME = 200
+_AUTOMATIC = ".automatic"
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,24 @@ def delete(folder: Path) -> None:
         folder.rmdir()
 
 
+def replace_automatic(folder: Path, checkpoint: str, name: str) -> None:
+    """Note a run that nobody asked for, and delete earlier such runs that are still as noted."""
+    own = _root() / f"{folder.name}{_AUTOMATIC}"
+    with suppress(OSError):
+        folders.write_whole(own, json.dumps([checkpoint, name]))
+    for note in set(_root().glob(f"*{_AUTOMATIC}")) - {own}:
+        with suppress(OSError, ValueError):  # such as while another process trains it
+            if _is_untouched(earlier := note.with_suffix(""), *json.loads(note.read_bytes())):
+                delete(earlier)
+            note.unlink()
+
+
+def _is_untouched(folder: Path, checkpoint: str, name: str) -> bool:
+    """Return whether a run has not moved on, and has no other name, notes, scores or files."""
+    files = {file.name for file in folder.glob("*")} - {LOCK_FILE}
+    return files == {checkpoint, RUN_FILE, NAME_FILE, "trace.csv"} and name_of(folder) == name
+
+
 def record_scores(
     folder: Path,
     kind: Literal["units", "abx"],
@@ -106,10 +125,8 @@ def _root() -> Path:
 def _listed(folder: Path) -> Listed | None:
     """Return None unless it is a run of auddash's: other tools write a run.json too."""
     try:
-        changed, about = (
-            (folder / RUN_FILE).stat().st_mtime,
-            json.loads((folder / RUN_FILE).read_bytes()),
-        )
+        changed = (folder / RUN_FILE).stat().st_mtime
+        about = json.loads((folder / RUN_FILE).read_bytes())
         if not folders.LEFTOVER.fullmatch(about["checkpoint"]):
             return None
         corpus, iteration = Path(about["corpus"]["path"]).name, int(about["status"]["iteration"])

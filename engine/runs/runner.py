@@ -1,4 +1,4 @@
-"""Training on a background thread: run, pause, step, reset, and settings that change on the way."""
+"""Training on a background thread, which carries out what `Steering` is asked."""
 
 import math
 import time
@@ -13,18 +13,17 @@ from engine.progress import Cancelled, Progress
 from engine.runs.history import History
 from engine.runs.jobs import Job
 from engine.runs.keeper import LEAST_SECONDS, Keeper
-from engine.runs.noting import Noting
 from engine.runs.provenance import TracedTraining, provenance_of
 from engine.runs.report import Report
+from engine.runs.steering import Steering
 from engine.runs.training import Training
 
 _TICK = 0.2  # seconds between looks at whether the runner was closed
 
 
-class Runner(Noting):
-    """Any thread may call the methods, which return at once, and read the attributes.
+class Runner(Steering):
+    """Pauses by itself when the model settles, and a change of setting then wakes it.
 
-    The runner pauses by itself when the model settles, and a change of setting then wakes it.
     It saves the chain every few seconds, and whenever it stops. With `keep=False` it never touches
     the disk, and its history is shorter.
     """
@@ -32,70 +31,12 @@ class Runner(Noting):
     def __init__(
         self, start: Callable[[Progress], Training], *, pace: float = math.inf, keep: bool = True
     ) -> None:
-        super().__init__(History(200, 100_000_000) if keep else History(60, 8_000_000))
-        self.running = True
-        self.pace = pace
-        """The most iterations a second."""
-        self.kind = ""
-        self.settings = ModelSettings()
-        """What the next iteration uses. Any that the model refuses are put back."""
-        self._paused_by_user = False
-        self._steps = 0
+        super().__init__(History(200, 100_000_000) if keep else History(60, 8_000_000), pace)
         self._chain = self._chains = 1
         self._began = self._retry = 0.0
         self._asked: list[Future[Report]] = []
-        self._resetting = self._forking = self._broken = False
+        self._starting = self._broken = False
         self.job = Job(lambda progress: self._work(start, keep, progress))
-
-    def run(self) -> None:
-        """Go on until the model settles or, if it has, until paused."""
-        with self._changed:
-            self.running, self._paused_by_user, self.error = True, False, None
-            self._changed.notify()
-
-    def pause(self) -> None:
-        """Stop after the present iteration."""
-        with self._changed:
-            self.running, self._paused_by_user = False, True
-
-    def step(self) -> None:
-        """Pause, and take one iteration."""
-        with self._changed:
-            self.pause()
-            self._steps, self.error = self._steps + 1, None
-            self._changed.notify()
-
-    def reset(self, kind: str | None = None, settings: ModelSettings | None = None) -> None:
-        """Start a new chain, of the same model and settings unless others are given."""
-        with self._changed:
-            self.kind, self.settings = kind or self.kind, settings or self.settings
-            self._resetting, self._steps = True, 0
-            self._wake()
-
-    def fork(self) -> None:
-        """Leave the saved run as it is, and go on in a copy."""
-        with self._changed:
-            self._forking = True
-            self._changed.notify()
-
-    def configure(self, **values: float | None) -> None:
-        """Change live settings from the next iteration of the same chain."""
-        with self._changed:
-            now = (
-                {name: dial.value for name, dial in self.report.dials.items()}
-                if self.report
-                else {}
-            )
-            now |= {n: value for n, value in self.settings.to_dict().items() if value is not None}
-            if any(value != now.get(name) for name, value in values.items()):
-                self.settings = self.settings.changed(**values)
-                self._wake()
-
-    def set_pace(self, pace: float) -> None:
-        """Take at most this many iterations a second."""
-        with self._changed:
-            self.pace = pace
-            self._changed.notify()
 
     def moment(self) -> Report:
         """Wait for the present iteration to end, and return a report whose units can be named."""
@@ -119,6 +60,11 @@ class Runner(Noting):
         """Why loading or the last iteration failed, if it did."""
         return self.job.error or self.error
 
+    @property
+    def is_starting(self) -> bool:
+        """Whether a new chain is on its way, which takes long if its kernels must be compiled."""
+        return self._resetting or self._starting
+
     def wait_until_saved(self, progress: Progress) -> None:
         """Pause, and return when the run on disk is the chain as it stands, or cannot be."""
         self.pause()
@@ -128,14 +74,6 @@ class Runner(Noting):
         ):
             progress("Saving", 0)
             time.sleep(_TICK / 4)
-
-    def _wake(self) -> None:
-        self.running, self.error = not self._paused_by_user, None
-        self._changed.notify()
-
-    def _hold_at(self, report: Report) -> None:
-        self.running, self._resetting, self._steps = False, False, 0
-        self.kind, self.settings = report.kind, report.settings
 
     def _work(self, start: Callable[[Progress], Training], keep: bool, progress: Progress) -> None:
         self._keeper = Keeper(start(progress), keep=keep)
@@ -175,7 +113,8 @@ class Runner(Noting):
                 if is_due != (delay <= 0):
                     return None
                 fresh, forking = delay <= 0 and (self._resetting or self._broken), self._forking
-                self._resetting = self._forking = False
+                self._starting, self._resetting, self._forking = fresh, False, False
+                self._keeper.is_automatic = self.is_automatic
                 self._steps = max(0, self._steps - (not fresh))
         if editing:
             self._carry_out_edits()
@@ -245,6 +184,7 @@ class Runner(Noting):
         except Exception as error:
             with self._changed:
                 self.error, self.running, self._steps = describe(error), False, 0
+                self._starting = False
                 while self._asked and self.report:
                     self._asked.pop().set_result(self.report)
                 if not (self._resetting or self._edits):
@@ -282,6 +222,7 @@ class Runner(Noting):
             keeper.take_moment()
         report = Report.of(keeper, self._chain)
         with self._changed:
+            self._starting = False
             if not self._edits:  # or else what is on show is newer
                 self._show(report)
             while self._asked and self.report and (self.report.moment or self._broken):

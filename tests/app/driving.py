@@ -15,6 +15,7 @@ import numpy as np
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PATIENCE = 90  # seconds; the first start compiles
+_OUR_TRACEBACK = re.compile(r'File ".*(auddash|engine)\W')
 
 # Copies all that reaches the loudspeaker into window.heard.
 EAR = """
@@ -69,7 +70,7 @@ def serving(log, arguments=(), command=None):
         if sys.platform != "win32":
             process.send_signal(signal.SIGINT)
             assert process.wait(PATIENCE) == 0
-        assert not re.search(r'File ".*(auddash|engine)\W', log.read_text(encoding="utf-8"))
+        assert not _OUR_TRACEBACK.search(log.read_text(encoding="utf-8"))
     finally:
         process.kill()
         process.wait()
@@ -100,7 +101,9 @@ class Dashboard:
     def until(self, condition, seen=str):
         deadline = time.monotonic() + PATIENCE
         while not (value := condition()):
-            assert time.monotonic() < deadline, seen() + self.server.log.read_text(encoding="utf-8")
+            log = self.server.log.read_text(encoding="utf-8")
+            assert not _OUR_TRACEBACK.search(log), log
+            assert time.monotonic() < deadline, seen() + log
             self.page.wait_for_timeout(50)
         return value
 

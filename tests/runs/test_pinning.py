@@ -298,3 +298,42 @@ def test_imported_units_can_be_named(blobs, data, tmp_path, opening):
     runner.step()
     until(lambda: runner.error)
     assert runner.report.pinned and in_library() == {"run": (0, ["m"], ())}
+
+
+def test_automatic_runs_give_way_to_the_next_unless_anything_was_done_with_them(blobs, data):
+    corpus = blobs()
+
+    def automatic(act=lambda runner: None):
+        ready = []
+        runner = Runner(lambda _: until(lambda: ready) or trained(corpus, 0))
+        runner.is_automatic = True
+        ready.append(True)
+        until(lambda: runner.report and runner.report.folder and not runner.running)
+        act(runner)
+        runner.close()
+        return runner.report.folder.resolve()
+
+    def listed():
+        return {run.folder for run in library.list_runs()}
+
+    automatic()
+    kept = {
+        automatic(lambda runner: step_to(runner, iteration(runner) + 1)),
+        automatic(lambda runner: name(runner, runner.moment(), "m")),
+        automatic(accept),
+        automatic(lambda runner: library.rename(runner.report.folder, "mine")),
+        automatic(lambda runner: (runner.report.folder / "remarks.txt").touch()),
+    }
+    assert listed() == kept
+    automatic()
+    last = automatic()
+    assert listed() == {*kept, last}
+
+
+def test_a_chain_whose_run_is_deleted_saves_itself_anew_when_it_goes_on(run, opening):
+    runner = opening(run)
+    library.delete(run)
+    until(lambda: runner.report.folder is None)
+    assert in_library() == {}
+    step_to(runner, 6)
+    until(lambda: list(in_library().values()) == [(6, [], ())])

@@ -36,7 +36,7 @@ export function render({ model }) {
     const words = el(
       ".grow.stack",
       {},
-      el(".bar", {}, el("b", {}, place.score), el("small.cut.grow", {}, [...new Set([place.speaker, place.recording])].join(", ")), el("small", {}, clock(place.time, 1))),
+      el(".bar", {}, el("b", {}, place.score), el("small.cut.grow", {}, [...new Set([place.speaker, place.recording])].join(", ")), el("small", {}, clock(place.time, 1), place.time < 60 && " s")),
       el("span.cut", { title: place.text }, place.text),
     )
     row.element = clickable(".match", "", () => visit(number), clip.picture, words, Object.values(row.buttons))

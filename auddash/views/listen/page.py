@@ -29,7 +29,7 @@ class ListenPage(Panel):
         super().__init__(tab)
         matches = Matches(tab)
         self._panels = {"Units": Gallery(tab), "Map": MapView(tab), "Matches": matches}
-        self._deck = Deck()
+        self._deck = Deck(self._panels)
         self._top = PanelsPiece(
             tab,
             {
@@ -62,7 +62,7 @@ class ListenPage(Panel):
             self._update()
         self.is_new("unit", tab.unit)
         super().refresh()
-        self._deck.show(self._panels[tab.panel].layout, (p.layout for p in self._panels.values()))
+        self._deck.show(tab.panel, self._panels[tab.panel].layout)
         self._panels[tab.panel].refresh()
         edits = {"can_undo": tab.runner.can_undo, "can_redo": tab.runner.can_redo}
         self._top.content = {"panel": tab.panel, "newer": listener.newer} | edits | self._status()

@@ -11,6 +11,10 @@ export function render({ model }) {
   classes.toggle("turned", chosen ? chosen == "dark" : matchMedia("(prefers-color-scheme: dark)").matches)
   show()
   model.on("content", () => loudspeaker.play(unpacked(model.content.clips)))
-  onpopstate = () => location.reload() // the address holds the selection
+  // Panel adds every change of address to the history. Back should go to the last page.
+  const pageOf = (address) => new URL(address, location).searchParams.get("page")
+  history.pushState = (state, _, address) =>
+    History.prototype[pageOf(address) == pageOf(location) ? "replaceState" : "pushState"].call(history, state, "", address)
+  onpopstate = () => (Bokeh.documents[0].roots().find(({ type }) => type.endsWith(".Location")).search = location.search)
   return toggle
 }

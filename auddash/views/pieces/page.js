@@ -128,6 +128,13 @@ function shortcuts(model, element, acts) {
   model.on("remove", () => leaving.abort())
 }
 
+/** Save text as a file. Without the byte-order mark, Excel garbles IPA in a table. */
+function download({ name, text }) {
+  const href = URL.createObjectURL(new Blob([name.endsWith(".csv") ? "\ufeff" : "", text]))
+  el("a", { href, download: name }).click()
+  setTimeout(() => URL.revokeObjectURL(href), 60_000)
+}
+
 /** Call `show` now and whenever the parameter changes. */
 function follow(model, name, show) {
   model.on(name, () => show(model[name]))

@@ -13,20 +13,22 @@ from panel.custom import JSComponent
 
 from auddash.state.tab import Tab
 from engine.arrays import Floats
+from engine.corpus.corpus import SAMPLE_RATE
 from engine.errors import describe
-from engine.runs.examples import Stretch, clips_of
+from engine.runs.examples import FADE_SECONDS, GAP_SECONDS, Stretch, clips_of
 
 Acts = Mapping[str, Callable[..., Any]]
 
 _HERE = Path(__file__).parent
 _MOST_KEYS = 16
+_CONSTANTS = f"const [RATE, FADE_SECONDS, GAP_SECONDS] = {[SAMPLE_RATE, FADE_SECONDS, GAP_SECONDS]}"
 
 
 def script(beside: str, *names: str) -> str:
     """Join the scripts that every piece has with some that lie beside a module, as one module."""
     shared = [_HERE / "page.js", _HERE / "sound.js"]
     files = [*shared, *(Path(beside).with_name(name) for name in names)]
-    return "\n".join(file.read_text(encoding="utf-8") for file in files)
+    return "\n".join([_CONSTANTS, *(file.read_text(encoding="utf-8") for file in files)])
 
 
 def style(beside: str, *names: str) -> list[str]:
@@ -48,7 +50,14 @@ def pictured(image: NDArray[np.uint8]) -> dict[str, Any]:
     return {"shades": image.ravel(), "height": image.shape[0], "width": image.shape[1]}
 
 
-class Piece(JSComponent):
+class Scripted(JSComponent):
+    """Its script is plain JavaScript, which Panel would otherwise compile for every instance."""
+
+    def _get_properties(self, doc: Any) -> dict[str, Any]:
+        return super()._get_properties(doc) | {"bundle": f"auddash-{type(self).__name__}"}
+
+
+class Piece(Scripted):
     """Shows `content`, as text and never as HTML. Its script's `ask(name, …)` calls one of `acts`.
 
     `sounds` says what a key stands for, so that the script's `Clips` can fetch it ahead of a click.
@@ -73,9 +82,11 @@ class Piece(JSComponent):
             self._tab.attempt(lambda: self._acts[message["act"]](*message["with"]))
 
     def _fetching(self, keys: list[Any], serial: int) -> Callable[[], Any]:
+        assert self._tab.report
+        corpus = self._tab.report.speech.corpus
+
         def read() -> dict[str, Any]:
-            assert self._sounds and self._tab.report
-            corpus = self._tab.report.speech.corpus
+            assert self._sounds
             found = [self._sounds(key) if corpus.has_audio else [] for key in keys[:_MOST_KEYS]]
             clips = clips_of(corpus, [stretch for own in found for stretch in own])
             return {"counts": [len(own) for own in found], "clips": packed(clips)}

@@ -1,8 +1,6 @@
 // The page's one loudspeaker, and clips that are fetched before they are clicked.
 
-const RATE = 16000
-const FADE_SECONDS = 0.005
-const GAP_SECONDS = 0.14
+// RATE, FADE_SECONDS and GAP_SECONDS come from piece.py.
 const [LOUDNESS, PEAK, MOST_GAIN] = [0.12, 0.8, 30]
 
 /** Undo `packed` of piece.py. */

@@ -23,12 +23,7 @@ export function render({ model }) {
   const downloads = [[".csv", "CSV", "A row for each point"], [".svg", "Figure", "As SVG"]].map(([suffix, label, title]) =>
     button([icon("download"), label], () => ask("download", names.value, suffix), { title }),
   )
-  model.on("msg:custom", ({ name, text }) => {
-    const isTable = name.endsWith(".csv") // without the byte-order mark, Excel garbles names
-    const href = URL.createObjectURL(new Blob([isTable ? "\ufeff" : "", text]))
-    el("a", { href, download: name }).click()
-    setTimeout(() => URL.revokeObjectURL(href), 60_000)
-  })
+  model.on("msg:custom", download)
 
   const [summary, status, task] = [el("small.cut.grow"), el("span.cut.status"), el("small.cut.grow")]
   const meter = el("progress", { ariaLabel: "Points done" })
