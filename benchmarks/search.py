@@ -2,7 +2,7 @@
 
     python benchmarks/search.py RUN
 
-docs/search.md gives the rules. Times are CPU times, on one thread.
+docs/reference/search.md gives the rules. Times are CPU times, on one thread.
 """
 
 import argparse
