@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -171,7 +172,7 @@ class Corpus:
         """The duration of all utterances together."""
         return sum(utterance.seconds for utterance in self.utterances)
 
-    @property
+    @cached_property
     def has_audio(self) -> bool:
         """Whether the utterances can be played."""
         return all(utterance.audio for utterance in self.utterances)
