@@ -24,6 +24,17 @@ def one_word(name: str) -> str:
     return re.sub(r"\s", "_", name)
 
 
+def look_alikes(file: Path, labels: Iterable[str], what: str) -> list[str]:
+    """Return a note on the first two labels that a person would take for one, if any are."""
+    seen: dict[str, str] = {}
+    for label in dict.fromkeys(labels):
+        plain = " ".join(label.casefold().split())
+        if (other := seen.setdefault(plain, label)) != label:
+            how = "case" if other.casefold() == label.casefold() else "spacing"
+            return [f"{file}: {other!r} and {label!r} differ only in {how}, and are two {what}s"]
+    return []
+
+
 def relative_names(files: Sequence[Path], folder: Path | None = None) -> list[str]:
     """Return each file's path, with `/`, from `folder` or the deepest one that holds them all."""
     if folder is None:

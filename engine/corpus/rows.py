@@ -3,11 +3,11 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from engine.corpus.formats.text import UNDECODED, read_text, refuse
-from engine.corpus.names import Names
+from engine.corpus.names import Names, look_alikes
 from engine.errors import InputError, mistake
 
 _COMMENTS = (";;", "#")
@@ -47,10 +47,14 @@ def read_rows(file: Path, names: Names, *, cells: int = 0) -> Iterator[tuple[int
 
 
 def _separator(lines: Sequence[str], names: Names) -> str:
-    """Return what parts an id from the rest of some line, if that is not white space."""
+    """Return what parts ids from the rest of their lines, unless white space does so on more."""
+
+    def with_ids(rows: Iterable[list[str]]) -> int:
+        return sum(1 for row in rows if len(row) > 1 and names.find(row[0]))
+
     for separator in _SEPARATORS:
-        rows = (_cells(line, separator) for line in lines if separator in line)
-        if any(len(row) > 1 and names.find(row[0]) for row in rows):
+        count = with_ids(_cells(line, separator) for line in lines if separator in line)
+        if count and count >= with_ids(_fields(line, names, 0) for line in lines):
             return separator
     return ""
 
@@ -103,13 +107,7 @@ def _read_map(file: Path, what: str, names: Names, notes: list[str]) -> dict[str
         raise InputError(names.unmatched(file, strays) if strays else f"{file}: has no rows")
     if strays:
         notes.append(names.unmatched(file, strays))
-    spellings: dict[str, str] = {}
-    for label in dict.fromkeys(labels.values()):
-        if (other := spellings.setdefault(label.casefold(), label)) != label:
-            notes.append(
-                f"{file}: {other!r} and {label!r} differ only in case, and are two {what}s"
-            )
-            break
+    notes += look_alikes(file, labels.values(), what)
     return labels
 
 

@@ -12,6 +12,7 @@ from engine.corpus.formats.kinds import named_kind, named_speaker
 from engine.corpus.formats.sheet import Row, find_table, refuse_headless
 from engine.corpus.formats.table_times import read_spans
 from engine.corpus.layers import Interval
+from engine.corpus.names import look_alikes
 from engine.errors import mistake
 
 _ELAN_START = re.compile(r"begin time - ", re.IGNORECASE)
@@ -40,6 +41,8 @@ def read_table(file: Path, text: str, sample_rate: int) -> list[Annotation]:
     spans = read_spans(file, line, columns, labels[0], rows, sample_rate)
     source = _recording_column(columns, rows)
     tier, speaker = _tier_column(columns, rows), _first(columns, "speaker")
+    if speaker:
+        notes = (*notes, *look_alikes(file, (cells[speaker.index] for _, cells in rows), "speaker"))
     by_praat = any(column.name == "tmin" for column in columns)
     recordings: dict[str | None, dict[tuple[str, str], list[Interval]]] = {}
     for (number, cells), (start, end) in zip(rows, spans, strict=True):
