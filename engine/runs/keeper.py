@@ -56,8 +56,7 @@ class Keeper:
         Unless it is to `keep` the chain, it neither reads nor writes.
         """
         self.training, self.keep = training, keep
-        self.is_automatic = False
-        """Whether nobody asked for the chain, so that the next such may take its run's place."""
+        self._is_automatic = False
         self.moment: Moment | None = None
         """That of the present snapshot, if one was taken."""
         self._applies = training.stored if isinstance(training, AppliedRun) else None
@@ -88,6 +87,12 @@ class Keeper:
     def is_due(self) -> bool:
         """Whether it is time for the next checkpoint."""
         return self.is_behind and time.monotonic() > self._due
+
+    def set_automatic(self, is_automatic: bool) -> None:
+        """Say whether nobody asked for the chain, so that the next such may replace its run."""
+        if self._is_automatic and not is_automatic and self.folder:
+            library.spare(self.folder)
+        self._is_automatic = is_automatic
 
     def start_with(self, notes: Notes) -> None:
         """Take notes that another run holds too, so that they alone are no reason to save."""
@@ -145,7 +150,7 @@ class Keeper:
             self._next_name = self._next_name or fresh
             home = Home(*self._run().save_to_library(self._next_name))
             self._kept = Notes()
-        if self.is_automatic:
+        if self._is_automatic:
             library.replace_automatic(home.folder, home.checkpoint, self._next_name)
         self._saved = len(self.training.trace)
         self._settle_at(home)

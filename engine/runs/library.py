@@ -34,9 +34,11 @@ def new_folder() -> Path:
 
 
 def remember(folder: Path) -> None:
-    """List a run that lies elsewhere, for as long as it is there."""
+    """Keep listing a run that the user has opened, wherever it lies, for as long as it is there."""
     folder = folder.resolve()
-    if folder.parent != _root().resolve():
+    if folder.parent == _root().resolve():
+        spare(folder)
+    else:
         with suppress(OSError):  # a list is no reason not to open a run
             _root().mkdir(parents=True, exist_ok=True)
             pointer = _root() / f"{hashlib.sha256(bytes(folder)).hexdigest()[:16]}.link"
@@ -78,14 +80,24 @@ def delete(folder: Path) -> None:
 
 def replace_automatic(folder: Path, checkpoint: str, name: str) -> None:
     """Note a run that nobody asked for, and delete earlier such runs that are still as noted."""
-    own = _root() / f"{folder.name}{_AUTOMATIC}"
+    own = _note_of(folder)
     with suppress(OSError):
         folders.write_whole(own, json.dumps([checkpoint, name]))
     for note in set(_root().glob(f"*{_AUTOMATIC}")) - {own}:
-        with suppress(OSError, ValueError):  # such as while another process trains it
+        with suppress(OSError, *DAMAGE):  # such as while another process trains it
             if _is_untouched(earlier := note.with_suffix(""), *json.loads(note.read_bytes())):
                 delete(earlier)
             note.unlink()
+
+
+def spare(folder: Path) -> None:
+    """Never let `replace_automatic` delete this run of the library."""
+    with suppress(OSError):
+        _note_of(folder).unlink()
+
+
+def _note_of(folder: Path) -> Path:
+    return _root() / f"{folder.name}{_AUTOMATIC}"
 
 
 def _is_untouched(folder: Path, checkpoint: str, name: str) -> bool:

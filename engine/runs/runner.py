@@ -114,7 +114,7 @@ class Runner(Steering):
                     return None
                 fresh, forking = delay <= 0 and (self._resetting or self._broken), self._forking
                 self._starting, self._resetting, self._forking = fresh, False, False
-                self._keeper.is_automatic = self.is_automatic
+                self._keeper.set_automatic(self.is_automatic)
                 self._steps = max(0, self._steps - (not fresh))
         if editing:
             self._carry_out_edits()

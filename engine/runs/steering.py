@@ -18,7 +18,7 @@ class Steering(Noting):
         self.settings = ModelSettings()
         """What the next iteration uses. Any that the model refuses are put back."""
         self.is_automatic = False
-        """Whether nobody asked for the chain, or has steered it since. See `Keeper`'s."""
+        """Whether nobody asked for the chain, or has steered it since. See `Keeper`."""
         self._steps = 0
         self._paused_by_user = self._resetting = self._forking = False
 
@@ -32,13 +32,13 @@ class Steering(Noting):
     def pause(self) -> None:
         """Stop after the present iteration."""
         with self._changed:
-            self.running, self._paused_by_user = False, True
+            self.running, self._paused_by_user, self.is_automatic = False, True, False
 
     def step(self) -> None:
         """Pause, and take one iteration."""
         with self._changed:
             self.pause()
-            self._steps, self.error, self.is_automatic = self._steps + 1, None, False
+            self._steps, self.error = self._steps + 1, None
             self._changed.notify()
 
     def reset(self, kind: str | None = None, settings: ModelSettings | None = None) -> None:

@@ -74,6 +74,20 @@ def test_a_damaged_run(run, name, data):
         assert isinstance(source.path, str) and isinstance(status.iteration, int)
 
 
+@given(data=st.data(), suffix=st.sampled_from([".link", ".automatic"]))
+def test_the_librarys_damaged_marks_cost_no_run(run, tmp_path_factory, data, suffix):
+    elsewhere = run("name.txt", bytes)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AUDDASH_DATA", str(emptied(tmp_path_factory, "data")))
+        own = shutil.copytree(elsewhere, library.new_folder(), dirs_exist_ok=True)
+        library.remember(elsewhere)
+        library.replace_automatic(own, next(own.glob("*.npz")).name, "Première")
+        [mark] = own.parent.glob(f"*{suffix}")
+        mark.write_bytes(data.draw(damaged_json(mark.read_bytes())))
+        library.replace_automatic(library.new_folder(), "checkpoint", "next")
+        assert own.resolve() in [each.folder for each in library.list_runs()]
+
+
 def test_notes_are_kept_for_a_folder_whose_name_is_not_text(run):
     folder = run("notes.json", bytes)
     file = NotesFile(folder, StoredRun.open(folder).snapshot, OtherCorpus("caf\udce9", "layout"))

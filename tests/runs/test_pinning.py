@@ -316,8 +316,22 @@ def test_automatic_runs_give_way_to_the_next_unless_anything_was_done_with_them(
     def listed():
         return {run.folder for run in library.list_runs()}
 
+    def fork(runner):
+        forked.append(first := runner.report.folder)
+        runner.fork()
+        until(lambda: runner.report.folder != first)
+
+    def pause(runner):
+        runner.pause()
+        until(lambda: not runner.report.folder.with_suffix(".automatic").exists())
+
+    forked = []
     automatic()
     kept = {
+        automatic(fork),
+        forked[0].resolve(),
+        automatic(pause),
+        automatic(lambda runner: library.remember(runner.report.folder)),
         automatic(lambda runner: step_to(runner, iteration(runner) + 1)),
         automatic(lambda runner: name(runner, runner.moment(), "m")),
         automatic(accept),
