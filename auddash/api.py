@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from auddash.facades.corpus import AnyPath, Corpora, Corpus, path_of, text_of
-from auddash.facades.corpus import source_of as _source_of
+from auddash.facades.corpus import AnyPath, Corpora, Corpus, path_of, source_of, text_of
 from auddash.facades.run import Callback, Run
 from engine.cluster.errors import ClusterError
 from engine.corpus.corpus import Source, SpeakerRule
@@ -84,7 +83,7 @@ def train(
     """
     prior = prior_from if isinstance(prior_from, Run | None) else load(prior_from)
     training = starting.begin(
-        corpus._speech if isinstance(corpus, Corpus) else _source_of(corpus),
+        corpus._speech if isinstance(corpus, Corpus) else source_of(corpus),
         model,
         _front_end_of(corpus) | settings,
         recipe=recipe,
@@ -117,9 +116,7 @@ def import_units(
         units: JSON Lines, a fairseq `.km`, a CTM, or a folder of `.npy` ids or posteriorgrams.
         frame_rate: The units' frames a second. By default it is found from the audio's length.
     """
-    return Run(
-        starting.imported(path_of(units), replace(_source_of(corpus), frame_rate=frame_rate))
-    )
+    return Run(starting.imported(path_of(units), replace(source_of(corpus), frame_rate=frame_rate)))
 
 
 def train_network(corpora: Corpora, **settings: Any) -> Run:
@@ -131,7 +128,7 @@ def train_network(corpora: Corpora, **settings: Any) -> Run:
     """
     several = _listed(corpora)
     chosen = divided(_front_end_of(several) | settings)
-    return Run(networks.train_network([_source_of(each) for each in several], *chosen))
+    return Run(networks.train_network([source_of(each) for each in several], *chosen))
 
 
 def fuse(
@@ -148,7 +145,7 @@ def fuse(
     """
     members = [run if isinstance(run, Run) else load(run) for run in _listed(runs)]
     applied = next((run._source for run in members if run._source.path), None)
-    source = applied if corpus is None else _source_of(corpus)
+    source = applied if corpus is None else source_of(corpus)
     return Run(fusing.fuse([run._stored() for run in members], weights, source))
 
 
@@ -175,8 +172,8 @@ def study(
     """
     from engine.studies.study import Study  # which loads Matplotlib
 
-    sources = tuple(map(_source_of, _listed(others)))
-    options = Options(_source_of(corpus), others=sources, items=text_of(items))
+    sources = tuple(map(source_of, _listed(others)))
+    options = Options(source_of(corpus), others=sources, items=text_of(items))
     queue = Study(name, options.changed(**_front_end_of(corpus) | settings), path_of(folder))
     told = None
 

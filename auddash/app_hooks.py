@@ -3,7 +3,7 @@
 from bokeh.application.application import ServerContext
 
 from auddash import server
-from auddash.state import access, classroom, heap, workbench
+from auddash.state import access, classroom, heap
 from engine.lessons.frames import readings
 from engine.progress import Progress
 from engine.runs.jobs import Job
@@ -25,5 +25,4 @@ def _cache_for_visitors(progress: Progress) -> None:
 
 def on_server_unloaded(server_context: ServerContext) -> None:
     """Stop the background threads."""
-    classroom.room.close()
-    workbench.close_all()
+    server.close()

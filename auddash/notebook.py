@@ -9,7 +9,8 @@ from markupsafe import Markup
 from panel.io.server import Server
 
 from auddash import server
-from auddash.api import AnyPath, Corpus, Run, _source_of
+from auddash.facades.corpus import AnyPath, Corpus, source_of
+from auddash.facades.run import Run
 from auddash.state import workbench
 from engine.corpus.corpus import Source
 from engine.corpus.files import DEMO, absolute
@@ -87,7 +88,7 @@ def dashboard(corpus_or_run: Corpus | Run | AnyPath = DEMO) -> Dashboard:
     front_end = None
     if isinstance(corpus_or_run, Corpus):
         front_end = corpus_or_run._speech.front_end.settings
-    source = _source_of(
+    source = source_of(
         corpus_or_run._on_disk() if isinstance(corpus_or_run, Run) else corpus_or_run
     )
     if source.path != DEMO and not source.parts:  # the notebook may change its working folder

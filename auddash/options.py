@@ -30,10 +30,6 @@ OtherCorpora = Annotated[
     list[str] | None,
     typer.Argument(metavar="CORPUS", help="Apply the run to these, not to its own corpus."),
 ]
-OtherCorpus = Annotated[
-    str | None,
-    typer.Argument(metavar="[CORPUS]", help="Apply the run to this corpus, not to its own."),
-]
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="A folder that train or import made.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="A new or empty folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -28,6 +28,7 @@ from engine.runs.speech import Speech
 from engine.runs.training import Training
 from engine.turns import Share
 
+VISITORS_PAGES = "Discover", "Listen", "Evaluate", "Learn"
 _NMI_SPACING = 1.25  # the least ratio of two iterations on a visitor's curve
 _PATH = re.compile(r"""(^|[\s'"(])([/\\]|[A-Za-z]:[/\\])\S*[/\\]""")
 
@@ -52,7 +53,7 @@ class VisitorsWorkbench(Workbench):
 class VisitorsTab(Tab):
     """Cannot turn to a page that shows the server's files."""
 
-    page = param.String(Tab.page, regex="(Discover|Listen|Evaluate|Learn)$")
+    page = param.String(Tab.page, regex=f"({'|'.join(VISITORS_PAGES)})$")
 
     @property
     def listener(self) -> Listener:

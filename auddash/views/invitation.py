@@ -5,6 +5,7 @@ from markupsafe import Markup
 from auddash.state import classroom
 from auddash.state.tab import Tab
 from auddash.views import text, theme
+from auddash.views.pieces.buttons import Button
 from auddash.views.view import View
 
 _LINE = Markup(
@@ -23,9 +24,7 @@ class Invitation(View):
         super().__init__(tab)
         self._is_large = True
         self._line = text.Text(css_classes=["invitation"])
-        self._button = theme.button(
-            "", self._resize, sizing_mode=None, width=80, margin=(0, 0, 0, 16)
-        )
+        self._button = Button("", self._resize, width=80, margin=(0, 0, 0, 16))
         row = theme.bar(self._line.pane, self._button)
         self.layout = theme.card(row, grow=None, sizing_mode="stretch_width")
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from auddash.state.address import Address
 from auddash.state.tab import Tab
+from auddash.state.visitor import VISITORS_PAGES
 from auddash.views import text, theme
 from auddash.views.banner import Banner
 from auddash.views.corpus import CorpusPage, StartPage
@@ -31,7 +32,6 @@ PAGES: dict[str, type[View]] = {
     "Learn": LearnPage,
 }
 _START = "Start"
-_VISITORS_PAGES = "Discover", "Listen", "Evaluate", "Learn"
 
 _FRAME = {
     ".MuiAppBar-root": {"bgcolor": "primary.contrastText", "color": "primary.main"},
@@ -55,7 +55,7 @@ class Shell(View):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self._pages: dict[str, View] = {}
-        names = list(_VISITORS_PAGES if tab.workbench.is_visitors else PAGES)
+        names = list(VISITORS_PAGES if tab.workbench.is_visitors else PAGES)
         self._place = text.Text(
             align="center", margin=(0, 12), css_classes=["place"], styles=_GIVING_WAY
         )

@@ -6,21 +6,17 @@ from typing import Any
 import panel as pn
 from markupsafe import Markup, escape
 
-from auddash.views.theme import ACCENT, FONT, GROUND, INK, MUTED, RULE, WARM
+from auddash.views.theme import ACCENT, FONT, INK, MUTED, RULE, WARM
 
 _STYLE = f"""
 :host {{ font: 13px/1.4 {FONT}; color: {INK}; font-variant-numeric: tabular-nums; }}
 h2 {{ font-size: 14px; margin: 0; white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }}
 h2 small {{ font-size: 12px; font-weight: 400; margin-left: 8px; }}
-h3 {{ font-size: 13px; margin: 12px 0 2px; }}
 small, .quiet {{ color: {MUTED}; }}
 small {{ font-size: 11.5px; line-height: 1.3; }}
 .help {{ display: block; }}
 p {{ margin: 6px 0; overflow-wrap: anywhere; }}
 .warning {{ color: {WARM}; }}
-.prose {{ font-size: 15px; line-height: 1.5; max-width: 70ch; }}
-.prose h3 {{ font-size: 15px; margin-top: 16px; }}
-code {{ background: {GROUND}; padding: 2px 5px; border-radius: 4px; }}
 table {{ border-collapse: collapse; width: 100%; margin-top: 4px; }}
 th {{ color: {MUTED}; font-size: 11.5px; font-weight: 400; }}
 th, td {{ text-align: left; padding: 3px 10px 3px 0; border-bottom: 1px solid {RULE}; }}

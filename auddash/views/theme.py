@@ -1,7 +1,7 @@
 """Colours, and the few kinds of box that every page is made of."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import panel as pn
@@ -12,7 +12,6 @@ from bokeh.plotting import figure
 from bokeh.themes import Theme
 from panel.viewable import Viewable
 
-from auddash.views.pieces.buttons import Button
 from engine.export import look
 from engine.models.protocol import SILENCE_UNIT
 
@@ -88,14 +87,10 @@ def unit_colours(units: Iterable[int]) -> list[str]:
 def label(axis: Any, names: Sequence[str], most: int) -> None:
     """Name the places 0, 1, 2, … of an axis with a fixed ticker: all, or evenly spaced ones."""
     ticks = range(0, len(names), math.ceil(len(names) / most))
-    name_ticks(axis, {tick: names[tick] for tick in ticks})
-
-
-def name_ticks(axis: Any, names: Mapping[float, str]) -> None:
-    """Put a name at each of some places on an axis with a fixed ticker."""
-    axis.ticker.ticks = list(names)
+    shown = {tick: names[tick] for tick in ticks}
+    axis.ticker.ticks = list(shown)
     axis.major_label_overrides = {  # Bokeh would read a bare "$$…$$" as TeX
-        tick: name[:16] if name.isalnum() else PlainText(name[:16]) for tick, name in names.items()
+        tick: name[:16] if name.isalnum() else PlainText(name[:16]) for tick, name in shown.items()
     }
 
 
@@ -132,28 +127,24 @@ def bar(*objects: Any) -> pn.Row:
     return pn.Row(*objects, sizing_mode="stretch_width")
 
 
-def button(label: str, act: Callable[[], None], **options: Any) -> Button:
-    """Return a small button."""
-    return Button(label, act, **options)
-
-
 def _share(grow: float | None) -> dict[str, str]:
     return {} if grow is None else {"flex": f"{grow} 1 0", "min-width": "0", "min-height": "0"}
 
 
-def plot(name: str, x_label: str | None, y_label: str | None, **options: Any) -> figure:
+def plot(name: str, x_label: str | None, y_label: str | None) -> figure:
     """Return a quiet figure with no toolbar, whose ranges are the caller's to set."""
-    options = {"x_range": Range1d(0, 1), "y_range": Range1d(0, 1), "tools": ""} | options
     made = figure(
         name=name,
         x_axis_label=x_label,
         y_axis_label=y_label,
+        x_range=Range1d(0, 1),
+        y_range=Range1d(0, 1),
+        tools="",
         toolbar_location=None,
         sizing_mode="stretch_both",
         outline_line_color=None,
         min_border=4,
         min_border_right=10,
-        **options,
     )
     made.xgrid.visible = False
     return made
@@ -179,8 +170,7 @@ class Pointer:
         made.on_event(MouseLeave, lambda: setattr(self, "is_inside", False))
 
 
-def pane(made: figure, *, grow: float = 1, clickable: bool = False) -> Viewable:
+def pane(made: figure, *, clickable: bool = False) -> Viewable:
     """Return a figure ready to be put in a box."""
-    styles = _share(grow) | ({"cursor": "pointer"} if clickable else {})
-    made.styles = styles
+    made.styles = _share(1) | ({"cursor": "pointer"} if clickable else {})
     return pn.pane.Bokeh(made, sizing_mode="stretch_both", margin=0, autodispatch=False)

@@ -45,7 +45,7 @@ class Matches(Panel):
             "visit": lambda stretch: tab.visit(Stretch(*stretch)),
             "judge": self._judge,
             "call": self._call,
-            "export": lambda format_: tab.workbench.export(tab.outcome(), format_),
+            "export": tab.export,
         }
         self.layout = self._piece = MatchesPiece(
             tab, acts, can_export=not tab.workbench.is_visitors, css_classes=["matches"]

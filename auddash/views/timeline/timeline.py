@@ -173,11 +173,11 @@ class Timeline(View):
         ):
             self._version, self._updated = self._version + 1, 0.0
         due = time.monotonic() > self._updated + _SECONDS_BETWEEN_UPDATES
-        if not (
-            due and self.is_new("units", self._version, [id(run.names.snapshot) for run in runs])
-        ):
+        # Snapshots hold arrays, which `==` cannot compare, so their ids go first.
+        snapshots = [(id(run.names.snapshot), run.names.snapshot) for run in runs]
+        if not (due and self.is_new("units", self._version, snapshots)):
             return
-        self._shown, self._updated = runs, time.monotonic()  # held, so that no id is used again
+        self._updated = time.monotonic()
         units = {
             "track": self._track.members[0],
             "version": self._version,
