@@ -6,7 +6,7 @@ import panel_material_ui as pmui
 
 from auddash.state.tab import Tab
 from auddash.state.workbench import PHONE_LIKE
-from auddash.views import text, theme
+from auddash.views import text, theme, typed
 from auddash.views.dropper import Dropper
 from auddash.views.picker import Picker
 from auddash.views.pieces.buttons import Button
@@ -42,7 +42,9 @@ class Opener(View):
         self._kind.param.watch(lambda event: setattr(tab.workbench, "kind", event.new), "value")
         add = Button(
             "Add it to the open corpus",
-            lambda: tab.attempt(lambda: tab.workbench.add(Source(typed_path(self._path)))),
+            lambda: tab.attempt(
+                lambda: tab.workbench.add(Source(typed.path(self._path.value_input)))
+            ),
             margin=(4, 0),
             visible=tab.report is not None,
         )
@@ -66,14 +68,9 @@ class Opener(View):
         self._path.param.update(value=folder, value_input=folder)
 
     def _list(self) -> None:
-        folder = absolute(typed_path(self._path) or ".")
+        folder = absolute(typed.path(self._path.value_input) or ".")
         inside = [(str(each), f"▸ {each.name}") for each in subfolders(folder)[:_MOST_FOLDERS]]
         self._folders.rows = [(str(folder.parent), "↑ up"), *inside]
 
     def _open(self) -> None:
-        self.tab.workbench.open(Source(typed_path(self._path)), kind=self._kind.value)
-
-
-def typed_path(field: pmui.TextInput) -> str:
-    """Return the path in a field, without the quotes that Windows copies with it."""
-    return (field.value_input or "").strip().strip('"')
+        self.tab.workbench.open(Source(typed.path(self._path.value_input)), kind=self._kind.value)

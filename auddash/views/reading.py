@@ -8,8 +8,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from auddash.state.tab import Tab
-from auddash.views import text, theme
-from auddash.views.opener import typed_path
+from auddash.views import text, theme, typed
 from auddash.views.pieces.buttons import Button, Toggles
 from auddash.views.view import View
 from engine.corpus.corpus import SPEAKER_ORIGINS, Corpus, Source
@@ -110,7 +109,7 @@ class Reading(View):
         )
         steps = {name: step.value for name, step in self._steps.items()}
         settings = self.report.speech.front_end.settings
-        return source, settings.changed(**steps, encoder=typed_path(self._encoder))
+        return source, settings.changed(**steps, encoder=typed.path(self._encoder.value_input))
 
     def _reopen(self) -> None:
         kind = self.report.kind

@@ -3,8 +3,7 @@
 import panel_material_ui as pmui
 
 from auddash.state.tab import Tab
-from auddash.views import text, theme
-from auddash.views.opener import typed_path
+from auddash.views import text, theme, typed
 from auddash.views.pieces.buttons import Button
 from auddash.views.run_list import RunList
 from auddash.views.view import View
@@ -23,7 +22,7 @@ class RunTools(View):
         self._units = pmui.TextInput(label="File or folder of units", **field)
         self._rate = pmui.TextInput(label="Rate, Hz", **field | {"sizing_mode": None, "width": 84})
         self._apply = Button("Apply", self._apply_run, width=64)
-        self._importer = Button("Import", self._import, width=64)
+        self._importer = Button("Import", lambda: tab.attempt(self._import), width=64)
         applying = "Apply the selected run to a folder. If its own audio has moved, name that."
         importing = (
             "Import units of the open corpus: JSON Lines, .km, CTM or .npy. "
@@ -47,14 +46,18 @@ class RunTools(View):
         )
 
     def refresh(self) -> None:
-        self._apply.is_disabled = self._runs.selected is None or not typed_path(self._folder)
+        self._apply.is_disabled = self._runs.selected is None or not typed.path(
+            self._folder.value_input
+        )
         for button in self._transfers:
             button.param.update(is_disabled=self._runs.selected is None)
-        self._importer.is_disabled = not typed_path(self._units)
+        self._importer.is_disabled = not typed.path(self._units.value_input)
 
     def _apply_run(self) -> None:
         if self._runs.selected:
-            self.tab.workbench.reopen(self._runs.selected, corpus=Source(typed_path(self._folder)))
+            self.tab.workbench.reopen(
+                self._runs.selected, corpus=Source(typed.path(self._folder.value_input))
+            )
 
     def _use_directly(self) -> None:
         if self._runs.selected:
@@ -67,10 +70,5 @@ class RunTools(View):
             self.tab.page = "Discover"
 
     def _import(self) -> None:
-        typed = (self._rate.value_input or "").strip().replace(",", ".")
-        try:
-            rate = float(typed) if typed else None
-        except ValueError:
-            self.tab.failure = f"The frame rate must be a number, such as 50, and not {typed}"
-            return
-        self.tab.workbench.import_units(absolute(typed_path(self._units)), rate)
+        rate = typed.number("the frame rate", self._rate.value_input)
+        self.tab.workbench.import_units(absolute(typed.path(self._units.value_input)), rate)

@@ -7,11 +7,10 @@ import param
 
 from auddash.state import studies
 from auddash.state.tab import Tab
-from auddash.views import theme
+from auddash.views import theme, typed
 from auddash.views.pieces.piece import Acts, Piece, script, style
 from auddash.views.view import View
 from engine.corpus.corpus import Source
-from engine.errors import InputError
 from engine.evaluation.wording import counted
 from engine.models.imported.frames import ImportedFrames
 from engine.runs.export import csv_text
@@ -67,12 +66,12 @@ class StudiesPanel(View):
         source = speech.corpus.source
         if isinstance(speech.front_end, ImportedFrames):  # the rate is the units', not the audio's
             source = replace(source, frame_rate=None)
-        paths = (_path(each) for each in fields.get("others", "").split(";"))
+        paths = (typed.path(each) for each in fields.get("others", "").split(";"))
         options = Options(
             source,
             front_end=speech.front_end.settings,
             others=tuple(Source(path) for path in paths if path),
-            items=_path(fields.get("items", "")) or None,
+            items=typed.path(fields.get("items", "")) or None,
         )
         numbers = {each: _number(each, fields[each]) for each in ("seeds", "minutes")}
         studies.start(name, options.changed(**numbers), speech.corpus.name)
@@ -85,18 +84,9 @@ class StudiesPanel(View):
             self._piece._send_msg({"name": name + suffix, "text": text})
 
 
-def _path(typed: str) -> str:
-    return typed.strip().strip("\"'")
-
-
-def _number(name: str, typed: str) -> float | None:
-    if not typed.strip():
-        return None
-    try:
-        value = float(typed.replace(",", "."))
-    except ValueError:
-        raise InputError(f"{name} must be a number, not {typed!r}") from None
-    return int(value) if value.is_integer() else value
+def _number(name: str, field: str) -> float | None:
+    value = typed.number(name, field)
+    return int(value) if value is not None and value.is_integer() else value
 
 
 def _fields(options: Options) -> dict[str, Any]:

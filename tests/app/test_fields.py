@@ -1,0 +1,25 @@
+"""What is typed into a field, or sent as a control's value."""
+
+import pytest
+
+from auddash.views import typed
+from engine.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        (' "C:\\My tapes" ', "C:\\My tapes"),
+        ("'/Users/a/My tapes'", "/Users/a/My tapes"),
+        ("tapes/K'iche'", "tapes/K'iche'"),
+        (None, ""),
+    ],
+)
+def test_a_path_loses_only_a_pair_of_quotes(given, meant):
+    assert typed.path(given) == meant
+
+
+def test_a_number_may_have_a_decimal_comma():
+    assert [typed.number("rate", each) for each in ("12,5", " ", None)] == [12.5, None, None]
+    with pytest.raises(InputError, match="rate must be a number, not 'x'"):
+        typed.number("rate", "x")
