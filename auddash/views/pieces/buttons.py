@@ -1,5 +1,6 @@
 """The browser's own buttons, for Python: they look like a piece's, and take no time to make."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -54,3 +55,4 @@ class Toggles(Scripted):
         labels = dict(options) if isinstance(options, Mapping) else {each: each for each in options}
         usual = {"value": next(iter(labels)), "height": 26, "styles": {"flex": "none"}}
         super().__init__(options=labels, **usual | others)
+        self.param.value.regex = rf"({'|'.join(map(re.escape, labels))})\Z"  # a browser sets it
