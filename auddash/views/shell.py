@@ -117,7 +117,7 @@ class Shell(View):
             if is_turned := self.is_new("page", page):
                 page.enter()
             # A page that last showed this chain appears at once, and catches up at the next poll.
-            if self.is_new(name, page, tab.report and tab.report.chain) or not is_turned:
+            if page.is_new("shown chain", tab.report and tab.report.chain) or not is_turned:
                 page.refresh()
             self._deck.show(name, page.layout)
 
