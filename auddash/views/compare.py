@@ -90,7 +90,8 @@ class ComparedTable(View):
         self._score.param.update(
             label="Cancel" if busy else "Score", is_disabled=is_scored and not busy
         )
-        if not self.is_new("runs", runs):
+        error = comparison.job and comparison.job.error
+        if not self.is_new("runs", runs, error):
             return
         if not runs:
             self._table.show(
@@ -108,6 +109,7 @@ class ComparedTable(View):
             for name, label, values in self._rows()
         ]
         failures = [f"Warning: {run.listed.name}: {run.failure}" for run in runs if run.failure]
+        failures += [f"Warning: the comparison stopped short: {error}"] * bool(error)
         self._table.show(
             text.table(["", *names], rows, right=range(1, len(runs) + 1)),
             text.paragraphs(failures),
