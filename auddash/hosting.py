@@ -10,6 +10,11 @@ _EVERY_INTERFACE = ""
 _PING_SECONDS = 30  # a laptop that was shut says no goodbye
 
 
+def usual_address(host: Host) -> str:
+    """Return where to listen. Behind a proxy, an open port would be a way round its login."""
+    return server.LOOPBACK if host.scheme or access.is_local(host.name) else _EVERY_INTERFACE
+
+
 def host_class(
     source: Source,
     host: Host,
@@ -23,8 +28,7 @@ def host_class(
     """Compile, and then serve the owner and the class until Ctrl-C."""
     heap.share_one()
     server.check_exists(source)
-    if address is None:
-        address = server.LOOPBACK if access.is_local(host.name) else _EVERY_INTERFACE
+    address = usual_address(host) if address is None else address
     carried = [host.port] if host.port and not host.scheme else []
     port = server.free_port([*carried, server.USUAL_PORT, 0] if port is None else [port], address)
     is_direct = access.is_local(host.name) or not access.is_local(address)

@@ -41,7 +41,7 @@ def serve(
     address: Annotated[
         str | None,
         typer.Option(
-            help="The interface to listen on, such as 127.0.0.1 behind a proxy. By default, all.",
+            help="The interface to listen on. By default all, or 127.0.0.1 behind a proxy.",
             rich_help_panel=_CLASS,
         ),
     ] = None,

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from auddash.hosting import usual_address
 from auddash.state import material, rations, rehearsal
 from auddash.state.host import Host
 from auddash.state.material import Material
@@ -138,3 +139,8 @@ def test_an_unfit_host_is_refused_at_once(auddash, host):
 
 def test_a_classrooms_options_need_a_classroom(auddash):
     assert "need --classroom" in auddash("serve", "--visitors", "3", fails=True)
+
+
+def test_behind_a_proxy_only_this_machine_is_listened_to():
+    hosts = "https://lab.example/aud", "localhost", "lab.example:8000"
+    assert [usual_address(Host.read(each)) for each in hosts] == ["127.0.0.1", "127.0.0.1", ""]
