@@ -153,7 +153,7 @@ class Tab(param.Parameterized):
             query, Stretch(self.utterance, here, here)
         )
         if found is None:
-            raise InputError(f"No utterance's name, speaker or text has {query!r}")
+            raise InputError(f"No utterance's id, speaker or text has {query!r}")
         self.visit(found) if found.seconds else self.go(found.utterance)
 
     def go(self, utterance: int, span: Span | None = None) -> None:

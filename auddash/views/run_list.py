@@ -111,7 +111,7 @@ class RunList(View):
             ]
             self._about.show(text.small(f"Saved {saved}, in {run.folder}.{''.join(scores)}"))
         else:
-            self._about.show(text.small("A chain saves itself, and is listed within seconds."))
+            self._about.show(text.small("A run saves itself, and is listed within seconds."))
 
     def _select(self, key: str) -> None:
         self._table.chosen, self._touched = key, True

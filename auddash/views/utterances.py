@@ -21,7 +21,7 @@ class UtteranceTable(View):
         self._catalogue = Catalogue.of(self.report.speech)
         self._title = text.Text(css_classes=["utterances-title"])
         self._query = pmui.TextInput(
-            placeholder="Search names, speakers and text",
+            placeholder="Search ids, speakers and text",
             size="small",
             variant="standard",
             width=230,

@@ -77,7 +77,7 @@ def test_a_folder_opens_and_its_reading_can_be_corrected(dashboard, demo, tmp_pa
             assert " ".join(line.split()) in app.text("summary")
     assert "phone call.m4a" in app.text("summary")
 
-    app.page.get_by_placeholder("Search names").fill("SECRET")
+    app.page.get_by_placeholder("Search ids").fill("SECRET")
     app.reads("utterances-title", r"Utterances ?1;")
     with app.sounding():
         app.page.locator(".utterances .row").click()
@@ -156,7 +156,7 @@ def test_file_names_and_labels_that_hold_html_stay_text(dashboard, demo, tmp_pat
     app.go("Corpus")
     app.reads("summary", re.escape(f"{name}2.wav"))
     assert ATTACK in app.text("summary")
-    app.page.get_by_placeholder("Search names").fill("onerror word")
+    app.page.get_by_placeholder("Search ids").fill("onerror word")
     app.reads("utterances", re.escape(f"the {ATTACK} word"))
     app.page.locator(".utterances .row", has_text=" word").click()
     app.until(

@@ -83,8 +83,8 @@ export function render({ model }) {
   }
 
   // Controls
-  const name = el("input.name", { placeholder: "Find by name or text", ariaLabel: "Utterance", spellcheck: false })
-  name.title = "Type part of a name, a speaker or a sentence. Each Enter goes to the next that has it."
+  const name = el("input.name", { placeholder: "Find by id or text", ariaLabel: "Utterance", spellcheck: false })
+  name.title = "Type part of an utterance's id, speaker or text. Each Enter goes to the next that has it."
   name.onfocus = () => name.select()
   name.onblur = () => (name.value = model.content.id)
   name.onkeydown = ({ key }) => (key == "Enter" ? ask("seek", name.value) : key == "Escape" && name.blur())
