@@ -2,9 +2,9 @@
 
     python -m benchmarks.interfaces CORPUS... [--only INTERFACE ...] [--skip JOB ...]
 
-Each interface starts with no cached features, and with the kernels compiled. A command is timed with
-Python's start, a call in a process that is running, and the dashboard from the click to the result,
-at full pace, in a Chromium that shares the cores. Scores, exports and Listen use the phone loop.
+Each interface starts with no cached features, and with the kernels compiled. A command is timed
+with Python's start, a call in a running process, and the dashboard from the click to the result, at
+full pace, in a Chromium that shares the cores. Scores, exports and Listen use the phone loop.
 """
 
 import argparse

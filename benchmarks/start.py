@@ -2,8 +2,8 @@
 
     python -m benchmarks.start [PROGRAM ...]
 
-PROGRAM is an installed `auddash`, by default this environment's. It starts outside the checkout, with
-a new home folder and no compiled kernels. The browser is open already, and shares the cores.
+PROGRAM is an installed `auddash`, by default this environment's. It starts outside the checkout,
+with a new home folder and no compiled kernels. The browser is open, and shares the cores.
 """
 
 import os

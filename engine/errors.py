@@ -13,6 +13,11 @@ def mistake(file: Path, line: int, cause: str) -> InputError:
     return InputError(f"{file}, line {line}: {cause}" if line else f"{file}: {cause}")
 
 
+def installing(extra: str) -> str:
+    """Return how to install an extra. auddash is in no package index, so this is by its path."""
+    return f'In auddash\'s folder, run: pip install -e ".[{extra}]"'
+
+
 def describe(error: Exception) -> str:
     """Return one line for the user. A failure that is not theirs is logged with its traceback."""
     if isinstance(error, InputError):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from engine import workers
 from engine.cluster import steps, sums
-from engine.errors import InputError
+from engine.errors import InputError, installing
 from engine.progress import Progress, quiet
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def set_scheduler(scheduler: "str | Client | None") -> None:
     cluster = None
     if scheduler is not None:
         if find_spec("distributed") is None:
-            raise InputError("a cluster needs Dask: pip install 'auddash[cluster]'")
+            raise InputError(f"a cluster needs Dask. {installing('cluster')}")
         from engine.cluster.dispatch import Cluster
 
         cluster = Cluster.of(scheduler)

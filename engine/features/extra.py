@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
-from engine.errors import InputError
+from engine.errors import InputError, installing
 
 _PACKAGES = ("torch", "transformers")
 
@@ -12,7 +12,7 @@ _PACKAGES = ("torch", "transformers")
 def require_extra(what: str) -> None:
     """Raise `InputError` unless the extra is installed."""
     if not all(map(find_spec, _PACKAGES)):
-        raise InputError(f"{what} needs more packages: pip install 'auddash[neural]'")
+        raise InputError(f"{what} needs more packages. {installing('neural')}")
 
 
 @contextmanager

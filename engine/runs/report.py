@@ -65,11 +65,6 @@ class Report:
         """What the run is called."""
         return library.name_of(self.folder) if self.folder else KINDS[self.kind].label
 
-    @property
-    def pinned(self) -> bool:
-        """Whether a unit has a name or a note, so that sampling on makes another run."""
-        return bool(self.user_notes.units)
-
     def outcome(self) -> Outcome:
         """Return the run at this iteration."""
         trace = self.trace[: self.snapshot.status.iteration]

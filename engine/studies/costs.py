@@ -10,7 +10,7 @@ from engine import workers
 from engine.studies.bench import Bench
 from engine.studies.points import Fit, Point
 
-# Seconds on one core of the machine that docs/studies.md names, with 39 dimensions.
+# Seconds on one core of the machine that docs/benchmarks.md names, with 39 dimensions.
 _TRAINING_A_FRAME = {"dpgmm": 1e-5, "gmm": 0.6e-5, "phoneloop": 3.5e-5, "bigram": 5e-5}
 _TRAINING_A_FRAME_AND_UNIT, _TRAINING_A_UNIT = 1e-7, 0.025
 _NETWORK_A_FRAME, _MOST_NETWORK = 1.3e-4, 40

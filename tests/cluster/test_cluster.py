@@ -274,7 +274,7 @@ def test_mistakes_are_one_line(auddash, monkeypatch):
     assert "is not the address of a Dask scheduler" in fails("pigeon://127.0.0.1")
     assert "must be an address" in fails("")
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "pip install 'auddash[cluster]'" in fails(address)
+    assert 'pip install -e ".[cluster]"' in fails(address)
 
 
 def test_a_run_outlives_its_scheduler(auddash, demo, tmp_path, monkeypatch, caplog):

@@ -3,15 +3,16 @@
 from urllib.parse import unquote
 
 import numpy as np
-import parselmouth
 import pympi
 import pytest
 import soundfile
-from parselmouth.praat import call
 
 from engine.corpus.corpus import Tier, Utterance
 from engine.corpus.formats.reading import read_annotations
 from tests.export.made_up import given
+
+parselmouth = pytest.importorskip("parselmouth", reason="Praat has no wheel for this Python")
+call = parselmouth.praat.call
 
 LABEL = ' say "ŋa\u0301" <b> & so\nforth '
 

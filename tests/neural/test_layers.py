@@ -144,7 +144,7 @@ def test_the_hub_is_asked_only_for_what_is_not_here(whisper, monkeypatch):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(neural_extra, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"pip install 'auddash\[neural\]'$"):
+    with pytest.raises(InputError, match=r'pip install -e "\.\[neural\]"$'):
         find("somebody/something", None)
 
 

@@ -20,6 +20,10 @@ from tests.runs.test_store import OWN, trained
 WORD = Found("a", 1.0, 1.5, "mbo")
 
 
+def is_pinned(report):
+    return bool(report.user_notes.units)
+
+
 @pytest.fixture
 def run(blobs, data, tmp_path):
     store.save_new(trained(blobs(), 5), tmp_path / "run")
@@ -63,11 +67,11 @@ def test_a_name_is_saved_with_the_run_and_sampling_on_forks_it(run, opening):
     report = runner.moment()
     accept(runner)
     name(runner, report, "ŋ")
-    assert runner.report.pinned and runner.report.outcome().notes == runner.notes
+    assert is_pinned(runner.report) and runner.report.outcome().notes == runner.notes
     until(lambda: on_disk(run) == (5, ["ŋ"], (WORD,)))
     assert opening(run).notes == runner.notes
     step_to(runner, 7)
-    assert (runner.report.pinned, runner.notes) == (False, Notes().with_found("word", WORD))
+    assert (is_pinned(runner.report), runner.notes) == (False, Notes().with_found("word", WORD))
     assert list(runner.notes_for(report).groups) == ["ŋ"]
     runner.close()
     assert in_library() == {"run": (5, ["ŋ"], (WORD,)), "run, fork": (7, [], (WORD,))}
@@ -83,7 +87,7 @@ def test_naming_an_earlier_moment_returns_to_it_and_keeps_the_later_chain(run, o
     assert (runner.report.snapshot is report.snapshot, runner.running) == (True, False)
     until(lambda: runner.report.folder not in (None, run))
     now, later = runner.report, StoredRun.open(run).trace
-    assert now.snapshot is report.snapshot and (now.chain, now.pinned) == (report.chain, True)
+    assert now.snapshot is report.snapshot and (now.chain, is_pinned(now)) == (report.chain, True)
     assert in_library() == {"run": (len(later), [], ()), "run, iteration 8": (8, ["m"], ())}
     assert [iteration_of(each) for each in runner.history] == [5, 6, 7]
     step_to(runner, 12)
@@ -122,7 +126,7 @@ def test_undoing_all_names_unpins_and_no_name_is_redone_on_another_snapshot(run,
     runner.redo_notes()
     until(lambda: on_disk(run)[1] == ["m"])
     runner.undo_notes()
-    assert runner.can_redo and not runner.report.pinned
+    assert runner.can_redo and not is_pinned(runner.report)
     step_to(runner, 6)
     assert (runner.can_undo, runner.can_redo) == (True, False)
     runner.undo_notes()
@@ -137,7 +141,7 @@ def test_accepting_a_match_neither_pins_nor_pauses(run, opening):
     until(lambda: iteration(runner) > 6)
     runner.edit_notes(stale, lambda notes: notes.with_found("word", WORD))
     until(lambda: on_disk(run)[2] == (WORD,))
-    assert runner.running and not runner.report.pinned and iteration(runner) > 6
+    assert runner.running and not is_pinned(runner.report) and iteration(runner) > 6
 
 
 def test_mistakes_change_nothing(run, opening):
@@ -209,7 +213,7 @@ def test_a_full_disk_loses_neither_the_name_nor_the_later_chain(run, opening, mo
 def test_two_programs_see_each_others_names_and_neither_moves_the_run(run, opening):
     one, other = opening(run), opening(run)
     name(one, one.moment(), "m")
-    until(lambda: other.report.pinned)
+    until(lambda: is_pinned(other.report))
     one.close()
     name(other, other.moment(), "n", place=1)
     step_to(other, 6)
@@ -227,7 +231,7 @@ def test_an_applied_run_shares_its_names_and_keeps_each_corpus_its_tiers(run, bl
     name(applied, applied.moment(), "m")
     applied.step()
     until(lambda: applied.error)
-    assert applied.report.pinned and on_disk(run) == (5, ["m"], (WORD,))
+    assert is_pinned(applied.report) and on_disk(run) == (5, ["m"], (WORD,))
     notes = StoredRun.open(run).outcome(other).notes
     assert (list(notes.groups), notes.tiers) == (["m"], {"word": (found,)})
 
@@ -297,7 +301,7 @@ def test_imported_units_can_be_named(blobs, data, tmp_path, opening):
     name(runner, runner.moment(), "m")
     runner.step()
     until(lambda: runner.error)
-    assert runner.report.pinned and in_library() == {"run": (0, ["m"], ())}
+    assert is_pinned(runner.report) and in_library() == {"run": (0, ["m"], ())}
 
 
 def test_automatic_runs_give_way_to_the_next_unless_anything_was_done_with_them(blobs, data):

@@ -108,7 +108,7 @@ def test_without_the_extra_it_says_what_to_install(spoken, tmp_path, monkeypatch
     monkeypatch.setattr(extra, "find_spec", lambda name: None)
     result = auddash.study("features", spoken[0], tmp_path, others=spoken[1])
     assert result["finished"] == result["points"] == 3
-    assert any("auddash[neural]" in note for note in result["notes"])
+    assert any(".[neural]" in note for note in result["notes"])
 
 
 def test_a_corpus_is_never_its_own_other_language(toy, demo, tmp_path):
