@@ -45,7 +45,7 @@ def show(result: Mapping[str, Any], *tables: Sequence[Sequence[str]], as_json: b
     for number, table in enumerate(tables):
         rows = [[_plain(cell) for cell in row] for row in table]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        lines = ("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
         print("\n" * bool(number) + "\n".join(lines))
     for note in result.get("notes", ()):
         print(_plain(note))

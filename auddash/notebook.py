@@ -22,7 +22,7 @@ _FRAME = Markup(
     '<a href="{url}" target="_blank" rel="noopener">Open in a tab of its own</a>'
 )
 
-_open: "Dashboard | None" = None
+_open: Dashboard | None = None
 
 
 class Dashboard:

@@ -3,7 +3,7 @@
 from dataclasses import fields
 from tokenize import TokenError
 from types import NoneType
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError),
@@ -11,12 +11,11 @@ DAMAGE = (
 )
 """What JSON's and NumPy's parsers raise, and the code that takes their results apart."""
 
-Record = TypeVar("Record", bound=Any)
 
 _PLAIN = {str, int, float, bool, NoneType}
 
 
-def typed(record: Record) -> Record:
+def typed[Record: Any](record: Record) -> Record:
     """Return a dataclass that was filled from JSON, or raise if a plain field has another type."""
     for field in fields(record):
         kinds, value = get_args(field.type) or (field.type,), getattr(record, field.name)

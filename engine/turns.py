@@ -25,7 +25,7 @@ class Turns:
         self._clock = 0.0
 
     @contextmanager
-    def taken(self, share: "Share", progress: Progress) -> Iterator[None]:
+    def taken(self, share: Share, progress: Progress) -> Iterator[None]:
         """Wait for a turn, and hold it. `progress` may raise meanwhile, to give up."""
         called = threading.Event()
         with self._lock:

@@ -6,15 +6,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from engine.errors import InputError
 from engine.progress import Progress, quiet
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 MOST_THREADS = 1024
 _YIELDING = 10
@@ -64,7 +60,7 @@ def _shared_pool() -> ThreadPoolExecutor:
         return _pool
 
 
-def imap(
+def imap[Job, Result](
     function: Callable[[Job], Result],
     jobs: Sequence[Job],
     *,
@@ -95,7 +91,7 @@ def imap(
         wait([future for future in pending if not future.cancel()])  # no job outlives the call
 
 
-def run(
+def run[Job, Result](
     function: Callable[[Job], Result],
     jobs: Sequence[Job],
     *,

@@ -51,7 +51,7 @@ def study(
     options = Options(source_at(corpus), others=tuple(map(Source, other or ())), items=items)
     queue = Study(name, options.changed(**chosen), absolute(str(output)))
 
-    def announce(results: "Results") -> None:
+    def announce(results: Results) -> None:
         if (waiting := results.points - results.finished) and not as_json:
             console.say(f"{waiting} of {results.points} points to do, in {queue.time_left}")
 

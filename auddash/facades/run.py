@@ -131,7 +131,7 @@ class Run:
         features = self.corpus._speech.features
         found = self._held.snapshot.segments(features, self.corpus._index(utterance_id))
         starts, ends = found.starts / features.frame_rate, found.stops / features.frame_rate
-        return list(map(Segment, starts.tolist(), ends.tolist(), found.units.tolist()))
+        return list(map(Segment, starts.tolist(), ends.tolist(), found.units.tolist(), strict=True))
 
     def nmi(self, *, convention: UnitConvention = "default") -> dict[str, Any]:
         """Return NMI and the other unit scores, as `auddash nmi --json` prints them."""
@@ -146,7 +146,7 @@ class Run:
         """
         return self.corpus._abx(self._held.snapshot, items, settings)
 
-    def apply(self, corpus: Corpora) -> "Run":
+    def apply(self, corpus: Corpora) -> Run:
         """Return the units as they stand on another corpus, through the run's own front end."""
         stored = self._stored()
         run = Run(stored, source_of(corpus))
@@ -163,7 +163,7 @@ class Run:
         callback: Callback | None = None,
         heldout: Corpora | None = None,
         **settings: Any,
-    ) -> "Run":
+    ) -> Run:
         """Go on with the same chain, in place. The arguments are those of `auddash.train`.
 
         `iterations` is the total, and only live settings may change. A run with named units stays

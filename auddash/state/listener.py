@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,13 +20,11 @@ from engine.runs.examples import Stretch
 from engine.runs.jobs import Job
 from engine.runs.runner import Report, Runner
 
-Result = TypeVar("Result")
-
 _SERIALS = count(1)  # never used twice, even for another chain
 _FIRST_FRAMES = 60_000  # indexed first, so that the page fills at once
 
 
-class Errand(Job, Generic[Result]):
+class Errand[Result](Job):
     """A job that finds something."""
 
     def __init__(self, work: Callable[[Progress], Result]) -> None:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from engine.corpus.corpus import Corpus, Source
 from engine.corpus.files import DEMO, absolute
@@ -21,13 +21,8 @@ from engine.runs.store import StoredRun
 MOST_MINUTES = 20
 """Of speech for visitors, since each chain holds a copy of the frames."""
 
-if TYPE_CHECKING:
-    _Path = Path
-else:
-    _Path = type(Path())  # Path itself takes subclasses only from Python 3.12
 
-
-class _Unnamed(_Path):
+class _Unnamed(Path):
     """A file that opens as usual, and that no message names."""
 
     def __format__(self, _: str) -> str:

@@ -53,7 +53,7 @@ def in_turn(turns: Turns, share: Share, progress: Progress) -> Iterator[None]:
         _yield_to_pages()
         try:
             yield
-        except (InputError, Cancelled):
+        except InputError, Cancelled:
             raise
         except Exception as error:
             logging.getLogger("auddash").error("a visitor's work failed", exc_info=error)

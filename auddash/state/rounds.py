@@ -16,7 +16,7 @@ _HEED = 10  # times as often
 _REST = 1.5  # for each second of work, so that clicks and chains get the rest
 _LONGEST_REST_SECONDS = 0.1
 
-_callers: list["Caller"] = []
+_callers: list[Caller] = []
 _task: asyncio.Task[None] | None = None
 
 

@@ -1,7 +1,5 @@
 """The studies of this process. They outlive a tab, and a change of corpus."""
 
-from __future__ import annotations
-
 import atexit
 import threading
 from dataclasses import dataclass

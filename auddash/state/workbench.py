@@ -25,7 +25,7 @@ FIRST_PACE = 5.0
 
 PHONE_LIKE = "phoneloop"
 
-_open: dict[Source, "Workbench"] = {}
+_open: dict[Source, Workbench] = {}
 
 
 @dataclass(frozen=True, eq=False)

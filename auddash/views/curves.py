@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from bokeh.models import BasicTicker, ColumnDataSource, NumeralTickFormatter
@@ -14,8 +14,6 @@ from auddash.views.view import View
 from engine.evaluation.meanings import MEANINGS
 from engine.models.registry import KINDS
 from engine.runs.trace import TraceRow, changes
-
-Point = TypeVar("Point")
 
 _MOST_POINTS = 1000
 _MARK_LEVELS = 3
@@ -142,6 +140,6 @@ class NmiCurve(Curve):
         return [[point[name] for name in self._names] for point in self.tab.evaluation.curve.points]
 
 
-def thinned(points: Sequence[Point]) -> Sequence[Point]:
+def thinned[Point](points: Sequence[Point]) -> Sequence[Point]:
     """Return evenly spaced points, the last included, few enough to send several times a second."""
     return points[:: -(1 + len(points) // _MOST_POINTS)][::-1]

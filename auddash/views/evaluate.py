@@ -26,7 +26,7 @@ class EvaluatePage(View):
         super().__init__(tab)
         self._sections: dict[str, View] = {}
         self._body = theme.column()
-        self._menu = Toggles(_SECTIONS, margin=(0, 16, 0, 0), css_classes=["evaluate-menu"])
+        self._menu = Toggles(list(_SECTIONS), margin=(0, 16, 0, 0), css_classes=["evaluate-menu"])
         self._menu.param.watch(lambda _: self.refresh(), "value")
         button = ScoreButton(tab)
         button.status.pane.margin = (0, 16, 0, 0)

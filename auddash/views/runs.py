@@ -37,7 +37,7 @@ class RunsPage(View):
             "Studies": self.add(StudiesPanel(tab)),
         }
         first = "Studies" if studies.any_running() else "Compare"
-        switch = Toggles(self._sides, value=first, margin=theme.GAP)
+        switch = Toggles(list(self._sides), value=first, margin=theme.GAP)
         switch.param.watch(lambda event: self._turn_to(event.new), "value")
         self._turn_to(first)
         self.layout = theme.row(left, theme.column(switch, *self._sides.values(), grow=9))

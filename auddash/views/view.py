@@ -24,7 +24,7 @@ class View:
         assert self.tab.report
         return self.tab.report
 
-    def add(self, part: "View") -> Viewable:
+    def add(self, part: View) -> Viewable:
         """Refresh another view along with this one, and return its layout."""
         self.parts.append(part)
         return part.layout

@@ -60,7 +60,7 @@ class Cluster:
 
     def sweep(
         self,
-        shards: "Shards[Any]",
+        shards: Shards[Any],
         step: steps.Step,
         jobs: Sequence[tuple[Any, Any]],
         shared: tuple[Any, ...],

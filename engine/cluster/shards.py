@@ -8,7 +8,7 @@ import atexit
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from engine import workers
 from engine.cluster import steps, sums
@@ -20,14 +20,11 @@ if TYPE_CHECKING:
 
     from engine.cluster.dispatch import Cluster
 
-Job = TypeVar("Job")
-Name = TypeVar("Name", bound=Hashable)
-Result = TypeVar("Result")
 
-_cluster: "Cluster | None" = None
+_cluster: Cluster | None = None
 
 
-def set_scheduler(scheduler: "str | Client | None") -> None:
+def set_scheduler(scheduler: str | Client | None) -> None:
     """Extract features, train and score ABX on a Dask cluster from now on, or with None on threads.
 
     `scheduler` is its address, or a `distributed.Client`, which stays the caller's to close.
@@ -48,7 +45,7 @@ def set_scheduler(scheduler: "str | Client | None") -> None:
         before.close()
 
 
-def cluster() -> "Cluster | None":
+def cluster() -> Cluster | None:
     """Return the cluster that this thread's work goes to, if there is one."""
     return None if steps.is_kept_here() else _cluster
 
@@ -59,7 +56,7 @@ def release() -> None:
         _cluster.release()
 
 
-class Shards(Generic[Name]):
+class Shards[Name: Hashable]:
     """Data that is passed over again and again. On a cluster, each shard stays on its worker."""
 
     def __init__(self, load: Callable[[Name], Any]) -> None:
@@ -82,7 +79,7 @@ class Shards(Generic[Name]):
         return [own[number] for number in range(len(jobs))], sums.total(branches)
 
 
-def imap(
+def imap[Result, Job](
     step: Callable[..., Result],
     jobs: Sequence[Job],
     *shared: Any,
@@ -100,7 +97,7 @@ def imap(
     return workers.imap(lambda job: step(job, *shared), jobs, progress=progress, task=task)
 
 
-def imap_files(
+def imap_files[Result, Job](
     step: Callable[..., Result],
     jobs: Sequence[Job],
     *shared: Any,

@@ -41,4 +41,4 @@ def _are_siblings(left: Branch, right: Branch) -> bool:
 
 
 def _added(left: Terms, right: Terms) -> Terms:
-    return tuple(map(operator.iadd, left, right))
+    return tuple(map(operator.iadd, left, right, strict=True))

@@ -94,11 +94,11 @@ class Source:
     cuts_avoid_phones: bool = False
     """How runs of format 1 had their long recordings cut, and must still. It lets an alignment
     move a cut, and so reach training."""
-    parts: tuple[tuple[str, "Source"], ...] = ()
+    parts: tuple[tuple[str, Source], ...] = ()
     """Corpora to use together, each after the name that starts its ids. The rest apply to all."""
 
     @classmethod
-    def joined(cls, *sources: "Source") -> "Source":
+    def joined(cls, *sources: Source) -> Source:
         """Return several corpora as one. One alone is itself."""
         from engine.corpus.files import absolute  # which builds on this module
 
@@ -119,7 +119,7 @@ class Source:
         return fields | ({"parts": parts} if parts else {})
 
     @classmethod
-    def from_dict(cls, fields: Mapping[str, Any]) -> "Source":
+    def from_dict(cls, fields: Mapping[str, Any]) -> Source:
         """Undo `to_dict`, and JSON's turning of tuples into lists."""
         leave_out = tuple(map(str, fields.get("leave_out", ())))
         tiers = tuple((str(name), str(kind)) for name, kind in fields.get("tiers", ()))

@@ -34,7 +34,7 @@ class Layer:
     channel: int | None = None
     """Counted from 0."""
 
-    def between(self, start: float, end: float) -> "Layer":
+    def between(self, start: float, end: float) -> Layer:
         """Return the part between two times, counted from the first."""
         return replace(self, tier=between(self.tier, start, end))
 

@@ -116,7 +116,7 @@ def _from_arrays(source: Source, state: State) -> Corpus:
     columns = dict(zip((f.name for f in fields(Utterance)), described["utterances"], strict=True))
     columns |= {name: _paths(columns[name]) for name in ("audio", "features")}
     columns["mix"] = map(tuple, columns["mix"])
-    utterances = _Utterances(map(Utterance, *columns.values()))
+    utterances = _Utterances(map(Utterance, *columns.values(), strict=True))
     utterances.digest, files = described.get("digest"), described["annotation_files"]
     return Corpus(
         source=source,

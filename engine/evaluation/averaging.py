@@ -95,7 +95,9 @@ class Tally:
             interval=_interval(errors, np.minimum(a, b) * len(names) + np.maximum(a, b)),
             cells=int(cells.sum()),
             triplets=int(triplets.sum()),
-            pairs=tuple(map(PairError, *(column[order].tolist() for column in columns))),
+            pairs=tuple(
+                map(PairError, *(column[order].tolist() for column in columns), strict=True)
+            ),
         )
 
 

@@ -46,7 +46,7 @@ class FrontEnd:
     @classmethod
     def fit(
         cls, corpus: Corpus, settings: FrontEndSettings, *, progress: Progress = quiet
-    ) -> "FrontEnd":
+    ) -> FrontEnd:
         """Learn the corpus's bandwidth and VTLN's reference, or fit a neural front end."""
         if settings.encoder or settings.bottleneck:
             if _is_ready_made(corpus):
@@ -69,7 +69,7 @@ class FrontEnd:
         return cls.restore(settings, cache.cached(key, make))
 
     @classmethod
-    def restore(cls, settings: FrontEndSettings, state: State) -> "FrontEnd":
+    def restore(cls, settings: FrontEndSettings, state: State) -> FrontEnd:
         """Rebuild the front end that gave `state`."""
         if settings.encoder or settings.bottleneck:
             return _neural_kind(settings).restore(settings, state)

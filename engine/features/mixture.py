@@ -18,13 +18,13 @@ class Mixture(NamedTuple):
     variances: Floats
 
     @classmethod
-    def start(cls, frames: Floats, components: int) -> "Mixture":
+    def start(cls, frames: Floats, components: int) -> Mixture:
         """Centre broad components on seeded picks among dimensions × frames."""
         picks = np.random.default_rng(0).choice(frames.shape[1], components, replace=False)
         means = np.ascontiguousarray(frames.T[picks])
         return cls(np.full(components, 1 / components, np.float32), means, np.ones_like(means))
 
-    def refined(self, frames: Floats, iterations: int) -> "Mixture":
+    def refined(self, frames: Floats, iterations: int) -> Mixture:
         """Return the mixture after some iterations of EM on dimensions × frames."""
         mixture, powers = self, _powers(frames)
         for _ in range(iterations):

@@ -52,7 +52,7 @@ def spectrogram(
     for span in workers.spans(columns, _POINTS_AT_ONCE // (size * looks)):
         spectra = fft.rfft(_windows(padded, centres[span].ravel(), _shape(window), size))
         _add_power(spectra.view(np.float32), power[span])
-    peak = max(power.max(), _FAINTEST_PEAK * looks)
+    peak = max(float(power.max()), _FAINTEST_PEAK * looks)
     power *= 10 ** (_RANGE_DECIBELS / 10) / peak
     shades = np.log(np.maximum(power, 1, out=power), out=power)
     shades *= 255 * 10 / _RANGE_DECIBELS / np.log(10)

@@ -34,7 +34,7 @@ class Bank(NamedTuple):
     stops: Ints
 
     @classmethod
-    def of(cls, weights: Floats) -> "Bank":
+    def of(cls, weights: Floats) -> Bank:
         """Make a bank from bands × `BINS` weights."""
         used = weights != 0
         stops = BINS - used[:, ::-1].argmax(axis=1)

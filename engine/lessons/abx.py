@@ -100,7 +100,7 @@ class Quiz(Lesson[QuizSettings]):
                 {"speaker": token.speaker, "spectrogram": demo.sonogram(Stretch.of(token))}
                 for token in trials[place].tokens
             ],
-            "marks": list(map(Trial.marked, trials, settings.answers)),
+            "marks": list(map(Trial.marked, trials, settings.answers, strict=False)),
             "errors": pool.now().errors,
             "total": pool.now().total,
         }

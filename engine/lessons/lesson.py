@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import param
@@ -50,10 +50,7 @@ class Seeded(LessonSettings):
     seed = param.Integer(0, bounds=(0, 2**32 - 1), label="Seed")
 
 
-Own = TypeVar("Own", bound=LessonSettings)
-
-
-class Lesson(ABC, Generic[Own]):
+class Lesson[Own: LessonSettings](ABC):
     """One visitor's lesson. It is cheap to make, and one thread at a time drives it."""
 
     defaults: ClassVar[LessonSettings]

@@ -1,7 +1,7 @@
 """The sampler on points in a plane: made-up ones, or the visitor's own."""
 
 from abc import abstractmethod
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import param
@@ -71,10 +71,7 @@ def compiled(progress: Progress) -> None:
         Film(WatchedChain(points, DpgmmSettings(), splits=splits, reseats=True)).advance(fast=False)
 
 
-Own = TypeVar("Own", bound=ChainSettings)
-
-
-class ChainLesson(Lesson[Own]):
+class ChainLesson[Own: ChainSettings](Lesson[Own]):
     """A lesson whose chain starts again, from one unit, when its points or settings change."""
 
     def __init__(self) -> None:

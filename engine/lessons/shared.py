@@ -2,13 +2,10 @@
 
 import threading
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.runs.jobs import Job
-
-Value = TypeVar("Value")
 
 _POLL_SECONDS = 0.05
 
@@ -17,7 +14,7 @@ class Pending(Exception):
     """Not ready yet. Its arguments are the present task, and the fraction of it that is done."""
 
 
-class Shared(Generic[Value]):
+class Shared[Value]:
     """The result of `make(progress)`. Any thread may ask for it."""
 
     def __init__(self, make: Callable[[Progress], Value]) -> None:

@@ -68,7 +68,16 @@ def examples(
     chosen = ranked[turns_of(index.segment_speakers[ranked])[:count]]
     cores, rivals = zip(*(_inside(index, each) for each in chosen.tolist()), strict=True)
     stretches, confidences = index.segment_stretches(chosen), table.confidences[chosen].tolist()
-    return list(map(Example, stretches, index.stretches(*np.array(cores).T), confidences, rivals))
+    return list(
+        map(
+            Example,
+            stretches,
+            index.stretches(*np.array(cores).T),
+            confidences,
+            rivals,
+            strict=True,
+        )
+    )
 
 
 def _audible(index: Index, segments: Ints, least: float, count: int) -> Ints:

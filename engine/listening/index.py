@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Self, TypeVar
+from typing import Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -21,8 +21,6 @@ from engine.models.protocol import Snapshot
 from engine.progress import Progress, quiet
 from engine.runs.examples import Stretch
 from engine.runs.speech import Speech
-
-Result = TypeVar("Result")
 
 _FRAMES_PER_JOB = 2048
 _MOMENT_FRAMES = 5000
@@ -85,13 +83,13 @@ class Index:
         # A job is a run of neighbouring utterances, which are then one slice of the features.
         apart = utterances - np.arange(len(utterances))
         firsts = np.flatnonzero(changes(apart, offsets[:-1] // _FRAMES_PER_JOB)).tolist()
-        jobs = list(map(slice, firsts, [*firsts[1:], len(utterances)]))
+        jobs = list(map(slice, firsts, [*firsts[1:], len(utterances)], strict=False))
         parts = workers.run(fill, jobs, progress=progress, task="Indexing units")
         starts, own = map(np.concatenate, zip(*parts, strict=True))
         table = SegmentTable.of(starts, own, offsets, (columns, weights), len(ids))
         return cls(speech, snapshot, utterances, offsets, columns, weights, table)
 
-    def holding(self, utterance: int) -> tuple["Index", slice]:
+    def holding(self, utterance: int) -> tuple[Index, slice]:
         """Return an index that covers an utterance, this one if it does, and its frames there."""
         if not 0 <= utterance < len(self.speech.corpus.utterances):
             raise InputError(f"{self.speech.corpus.name}: has no utterance number {utterance}")
@@ -168,14 +166,14 @@ class Index:
         """Return runs of frames, each within one utterance, as stretches."""
         places = self.places(starts)
         times: Doubles = (np.stack([starts, stops]) - self.offsets[places]) / self.frame_rate
-        return list(map(Stretch, self.utterances[places].tolist(), *times.tolist()))
+        return list(map(Stretch, self.utterances[places].tolist(), *times.tolist(), strict=True))
 
     def segment_stretches(self, segments: Ints) -> list[Stretch]:
         """Return rows of the table as stretches."""
         return self.stretches(self.table.bounds[segments], self.table.bounds[segments + 1])
 
 
-def once(function: Callable[[Index], Result]) -> Callable[[Index], Result]:
+def once[Result](function: Callable[[Index], Result]) -> Callable[[Index], Result]:
     """Keep a function's result for as long as its index lives. It must not hold the index."""
     results: WeakKeyDictionary[Index, Result] = WeakKeyDictionary()
 

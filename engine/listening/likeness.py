@@ -53,7 +53,7 @@ class Likeness:
         similarities = _cosines(_company(table, best, segments, owners(bounds), columns))
         if features_at:
             sums = np.add.reduceat(features_at(table.middles(segments)), bounds[:-1])
-            means = sums / np.diff(bounds)[:, None].astype(np.float32)
+            means: Floats = np.divide(sums, np.diff(bounds)[:, None], dtype=np.float32)
             sounds = _cosines(means - means.mean(axis=0))
             similarities = _SOUND_SHARE * sounds + (1 - _SOUND_SHARE) * similarities
         spoken = np.flatnonzero(ids[columns] != SILENCE_UNIT)

@@ -115,7 +115,7 @@ def _embed(vectors: Floats, progress: Progress) -> Floats:
     vectors = np.pad(vectors, ((0, 0), (0, max(2 - vectors.shape[1], 0))))
     # Equal segments, as imported units have, would otherwise hide each other.
     noise = np.random.default_rng(0).standard_normal(vectors.shape, np.float32)
-    vectors = vectors / max(vectors[:, 0].std(), 1e-6) + 0.01 * noise
+    vectors = vectors / max(float(vectors[:, 0].std()), 1e-6) + 0.01 * noise
     points = 1e-4 * vectors[:, :2]
     if len(vectors) < _FEWEST_FOR_TSNE:
         return points

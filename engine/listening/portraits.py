@@ -32,7 +32,7 @@ _FIRST_BLOCKS, _MORE_BLOCKS, _KEPT_BLOCKS = 200, 200, 1200  # a block takes 23 k
 _FEW, _ENOUGH = 10, 150  # segments in a portrait
 _STEPS_A_DECIBEL = 1.5
 _RANGE_DECIBELS = 46
-_BLOCKS: "WeakKeyDictionary[Speech, dict[tuple[int, int], Image]]" = WeakKeyDictionary()
+_BLOCKS: WeakKeyDictionary[Speech, dict[tuple[int, int], Image]] = WeakKeyDictionary()
 
 
 def row_frequencies() -> Doubles:

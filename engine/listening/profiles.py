@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -13,8 +13,6 @@ from engine import workers
 from engine.arrays import Doubles, Floats, Ints
 from engine.listening.index import Index, once
 from engine.listening.silences import silent_units
-
-Name = TypeVar("Name")
 
 _SPEAKERS, _PHONES, _NEIGHBOURS = 12, 5, 6
 _SEGMENTS_AT_ONCE = 2**18
@@ -88,7 +86,7 @@ def surroundings(index: Index, unit: int) -> Surroundings:
     def beside(step: int) -> tuple[tuple[int, float], ...]:
         others = table.beside(segments, step)
         counts = np.bincount(table.columns[others[others >= 0]])
-        return _largest(counts / max(counts.sum(), 1), ids, _NEIGHBOURS)
+        return _largest(counts / max(int(counts.sum()), 1), ids, _NEIGHBOURS)
 
     lengths = table.lengths[segments]
     longest = int(np.ceil(np.percentile(lengths, 99))) if len(lengths) else 1
@@ -147,7 +145,7 @@ def _row(table: sparse.csr_array, row: int) -> tuple[Ints, Doubles]:
     return table.indices[span], table.data[span]
 
 
-def _largest(
+def _largest[Name](
     values: Doubles | Floats, names: Sequence[Name], most: int
 ) -> tuple[tuple[Name, float], ...]:
     places = np.argsort(-values, kind="stable")[:most].tolist()

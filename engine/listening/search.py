@@ -78,7 +78,7 @@ def find_similar(
         sounds = None if index.acoustics is None else directions(standard_frames(source, spoken))
         fits = _refined(index, fits, roots, sounds, barred, max(count, 0))
     stretches = index.stretches(fits.starts, fits.stops)
-    return list(map(Match, stretches, (1 - fits.costs).clip(0, 1).tolist()))
+    return list(map(Match, stretches, (1 - fits.costs).clip(0, 1).tolist(), strict=True))
 
 
 def _query_frames(index: Index, query: Stretch) -> tuple[Index, Ints, slice]:
@@ -140,7 +140,7 @@ def _refined(
         roots = directions(roots + np.mean([_roots(index, each) for each in others], axis=0))
         if sounds is not None:
             like = [directions(standard_frames(index, each)) for each in others]
-            sounds = directions(sounds + np.mean(like, axis=0))
+            sounds = directions(sounds + np.mean(like, axis=0, dtype=np.float32))
     return search(roots, sounds, count)
 
 

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Flags, Ints
+from engine.arrays import Doubles, Flags, Ints
 from engine.corpus.audio import read_samples, sample_count
 from engine.corpus.corpus import FRAME_RATE, SAMPLE_RATE, SILENCE
 from engine.evaluation.labels import run_bounds
@@ -21,7 +21,7 @@ _DOUBT = 3  # frames of speech that every unit is credited with
 _HEARD_SECONDS = 240.0
 _MOST_SAMPLES = 60 * SAMPLE_RATE
 _BRIEF_SECONDS, _BRIEF_SHARE = 0.3, 0.05
-_DETECTED: "WeakKeyDictionary[Speech, Ints]" = WeakKeyDictionary()
+_DETECTED: WeakKeyDictionary[Speech, Ints] = WeakKeyDictionary()
 
 
 @once
@@ -34,7 +34,7 @@ def silent_units(index: Index) -> Flags:
     speech, table, ids = index.speech, index.table, index.snapshot.unit_ids
     rows = index.rows(np.arange(index.offsets[-1]))
 
-    def frames(flags: Flags) -> Ints:
+    def frames(flags: Flags) -> Doubles:
         sums = np.add.reduceat(flags, table.bounds[:-1], dtype=np.int32)
         return np.bincount(table.columns, sums, len(ids))
 

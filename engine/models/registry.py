@@ -25,17 +25,17 @@ class Kind:
     """Only for a kind whose frames are not the usual front end's."""
 
     @property
-    def model(self) -> "type[Model]":
+    def model(self) -> type[Model]:
         """The model's class."""
         return resolve_name(f"engine.models.{self.model_at}")
 
     @property
-    def settings(self) -> "type[ModelSettings]":
+    def settings(self) -> type[ModelSettings]:
         """The class of its settings."""
         return resolve_name(f"engine.models.{self.settings_at}")
 
     @property
-    def front_end(self) -> "type[FrontEnd]":
+    def front_end(self) -> type[FrontEnd]:
         """The class of the stage that gives it frames."""
         own = self.front_end_at and f"engine.models.{self.front_end_at}"
         return resolve_name(own or "engine.features.front_end:FrontEnd")

@@ -14,7 +14,7 @@ from engine.runs.speech import Speech
 
 _KINDS_WITH_TEXT = ("sentence", "word")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_CATALOGUES: "WeakKeyDictionary[Speech, Catalogue]" = WeakKeyDictionary()
+_CATALOGUES: WeakKeyDictionary[Speech, Catalogue] = WeakKeyDictionary()
 
 
 class Entry(NamedTuple):
@@ -48,7 +48,7 @@ class Catalogue:
             self._texts.append(_folded("\n".join([utterance.id, utterance.speaker, *texts])))
 
     @classmethod
-    def of(cls, speech: Speech) -> "Catalogue":
+    def of(cls, speech: Speech) -> Catalogue:
         """Return a corpus's catalogue, which is made once."""
         if speech not in _CATALOGUES:
             _CATALOGUES[speech] = cls(speech.corpus)

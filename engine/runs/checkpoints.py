@@ -55,7 +55,7 @@ def read(folder: Path) -> tuple[dict[str, Any], Mapping[str, State]]:
                 group, _, name = key.partition(".")
                 groups[group][name] = array
             return description, groups
-        except (FileNotFoundError, PermissionError):  # the second on Windows, as it is deleted
+        except FileNotFoundError, PermissionError:  # the second on Windows, as it is deleted
             if latest_checkpoint(folder) == description["checkpoint"]:  # no writer has moved on
                 raise
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,8 +14,6 @@ from engine.corpus.corpus import SAMPLE_RATE, Corpus
 from engine.evaluation.triplets import Token
 from engine.models.protocol import Segments, Snapshot
 from engine.runs.speech import Speech
-
-Item = TypeVar("Item")
 
 EXAMPLES = 12
 FADE_SECONDS, GAP_SECONDS = 0.005, 0.14
@@ -29,7 +26,7 @@ _PIECE_FRAMES = 1000
 _ELSEWHERE = -2  # the id of no unit
 _SHORTEST_SECONDS = 0.025  # a shorter segment is heard as a click
 _LONGEST_SECONDS = 0.4
-_PIECES: "WeakKeyDictionary[Speech, Ints]" = WeakKeyDictionary()
+_PIECES: WeakKeyDictionary[Speech, Ints] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ class Stretch:
     end: float
 
     @classmethod
-    def of(cls, token: Token) -> "Stretch":
+    def of(cls, token: Token) -> Stretch:
         """Return where one of a triplet's items lies."""
         return cls(token.utterance, token.onset, token.offset)
 
@@ -50,7 +47,7 @@ class Stretch:
         """Its length."""
         return self.end - self.start
 
-    def widened(self, seconds: float) -> "Stretch":
+    def widened(self, seconds: float) -> Stretch:
         """Return it with so many seconds more at each end, or fewer if negative."""
         return Stretch(self.utterance, max(0.0, self.start - seconds), self.end + seconds)
 
@@ -128,7 +125,7 @@ def _pieces(speech: Speech, among: Flags | None) -> Ints:
     return pieces[through > before]
 
 
-def _in_turn(lists: Sequence[Sequence[Item]]) -> list[Item]:
+def _in_turn[Item](lists: Sequence[Sequence[Item]]) -> list[Item]:
     return [item for item in chain.from_iterable(zip_longest(*lists)) if item is not None]
 
 

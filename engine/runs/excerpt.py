@@ -23,7 +23,7 @@ LONGEST_SECONDS = 30
 
 _LEAST_POSTERIOR = 0.04
 _NEAR_SECONDS = 2.5  # on each side of a short span, where its utterance is too long to show it
-_TRACKS: "WeakKeyDictionary[Speech, list[list[int]]]" = WeakKeyDictionary()
+_TRACKS: WeakKeyDictionary[Speech, list[list[int]]] = WeakKeyDictionary()
 
 Span = tuple[float, float]
 """A start and an end, in seconds in the recording."""

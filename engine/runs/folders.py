@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
@@ -29,8 +29,6 @@ LEFTOVER = re.compile(
 """What an earlier save leaves, or one that was killed."""
 
 _PATIENT_TRIES, _PATIENT_SECONDS = 20, 0.02
-
-Result = TypeVar("Result")
 
 
 def is_run(folder: Path) -> bool:
@@ -128,7 +126,7 @@ def check_is_run(folder: Path) -> None:
         raise InputError(f"{folder}: is not a run, as it has no {RUN_FILE}; `train` makes one")
 
 
-def patiently(act: Callable[[], Result]) -> Result:
+def patiently[Result](act: Callable[[], Result]) -> Result:
     """Try again for a while. Windows lets no file be both open and replaced."""
     for _ in range(_PATIENT_TRIES):
         with suppress(PermissionError):

@@ -20,7 +20,7 @@ class HeldNotes:
         self.home = run if isinstance(run, StoredRun) and run.checkpoint else None
         self._notes = self.home.notes() if self.home else notes or Notes()
 
-    def for_run(self, run: StoredRun | Training) -> "HeldNotes":
+    def for_run(self, run: StoredRun | Training) -> HeldNotes:
         """Return these notes or, if the run is at another snapshot, new ones without the names."""
         return self if run.snapshot is self.snapshot else HeldNotes(run, self.read().unnamed())
 

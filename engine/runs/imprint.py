@@ -1,7 +1,5 @@
 """What a run keeps of its frames, to tell later whether a corpus is still the same."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from dataclasses import dataclass, replace

@@ -7,7 +7,7 @@ from engine import workers  # noqa: F401  (its pool must ask to be stopped at ex
 from engine.errors import describe
 from engine.progress import Cancelled, Progress
 
-_running: set["Job"] = set()
+_running: set[Job] = set()
 
 
 class Job:

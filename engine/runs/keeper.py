@@ -120,7 +120,7 @@ class Keeper:
             self._leave("fork")
             self.start_with(self.notes.unnamed())
 
-    def back_to(self, moment: Moment, names: Mapping[int, UnitNote]) -> "Keeper":
+    def back_to(self, moment: Moment, names: Mapping[int, UnitNote]) -> Keeper:
         """Return the keeper of an earlier moment, with these tiers. This one must be at rest."""
         if not moment.training.model.read_only:
             moment.run.restore(moment.training)

@@ -65,17 +65,17 @@ class Notes:
                 groups.setdefault(own.name, []).append(unit)
         return groups
 
-    def named(self, units: Sequence[int], name: str) -> "Notes":
+    def named(self, units: Sequence[int], name: str) -> Notes:
         """Give some units one name or, with "", take theirs away."""
         name = _line(name, "a unit's name", LONGEST_NAME)
         return self._with_units({int(unit): replace(self.of(unit), name=name) for unit in units})
 
-    def noted(self, unit: int, note: str) -> "Notes":
+    def noted(self, unit: int, note: str) -> Notes:
         """Give a unit a note, which may have several lines."""
         note = _within("\n".join(map(_tidy, note.splitlines())).strip(), "a note", LONGEST_NOTE)
         return self._with_units({int(unit): replace(self.of(unit), note=note)})
 
-    def with_found(self, tier: str, found: Found | Iterable[Found]) -> "Notes":
+    def with_found(self, tier: str, found: Found | Iterable[Found]) -> Notes:
         """Accept a match, or several, in a tier that may be new."""
         if not (tier := _line(tier, "a tier's name", LONGEST_NAME)):
             raise InputError("give the tier a name")
@@ -87,7 +87,7 @@ class Notes:
             held[each.place] = Found(each.utterance, float(each.start), float(each.end), label)
         return self._with_tier(tier, held.values())
 
-    def without_found(self, tier: str, found: Found | Iterable[Found]) -> "Notes":
+    def without_found(self, tier: str, found: Found | Iterable[Found]) -> Notes:
         """Take back a match, or several, whatever their labels. A tier goes with its last."""
         tier, gone = _tidy(tier), {each.place for each in _several(found)}
         return self._with_tier(tier, (f for f in self.tiers.get(tier, ()) if f.place not in gone))
@@ -97,11 +97,11 @@ class Notes:
         if strays := self.units.keys() - set(ids):
             raise InputError(f"there is no unit {min(strays)} at this iteration")
 
-    def unnamed(self) -> "Notes":
+    def unnamed(self) -> Notes:
         """Return what holds for another snapshot too."""
         return Notes(tiers=self.tiers)
 
-    def merged(self, before: "Notes", after: "Notes") -> "Notes":
+    def merged(self, before: Notes, after: Notes) -> Notes:
         """Make here the changes that led from `before` to `after`, and keep all else."""
         if self == before:
             return after
@@ -116,11 +116,11 @@ class Notes:
             notes = notes.with_found(tier, (each for each in now if each not in was))
         return notes
 
-    def _with_units(self, changed: Mapping[int, UnitNote]) -> "Notes":
+    def _with_units(self, changed: Mapping[int, UnitNote]) -> Notes:
         units = {**self.units, **changed}
         return replace(self, units={u: own for u, own in units.items() if own != UnitNote()})
 
-    def _with_tier(self, tier: str, found: Iterable[Found]) -> "Notes":
+    def _with_tier(self, tier: str, found: Iterable[Found]) -> Notes:
         tiers = {**self.tiers, tier: tuple(found)}
         return replace(self, tiers={name: own for name, own in tiers.items() if own})
 

@@ -35,7 +35,7 @@ class Provenance:
     prior: PriorRun | None = None
     heldout: Source | None = None
 
-    def for_reset(self, kind: str) -> "Provenance":
+    def for_reset(self, kind: str) -> Provenance:
         """Return as much as holds for a new chain of this model."""
         is_same = self.recipe in RECIPES and RECIPES[self.recipe].kind == kind
         return Provenance(
@@ -63,7 +63,7 @@ class Provenance:
         return {"prior": snapshot.state(), "prior_units": units}
 
     @classmethod
-    def restore(cls, description: Mapping[str, Any], groups: Mapping[str, State]) -> "Provenance":
+    def restore(cls, description: Mapping[str, Any], groups: Mapping[str, State]) -> Provenance:
         """Undo `description` and `groups`."""
         prior, heldout = None, description.get("heldout")
         if about := description.get("prior_from"):

@@ -41,7 +41,7 @@ class Report:
     """With one, its units can be named. A runner at rest gives one unasked."""
 
     @classmethod
-    def of(cls, keeper: Keeper, chain: int) -> "Report":
+    def of(cls, keeper: Keeper, chain: int) -> Report:
         """Return the report of a chain as it stands."""
         training = keeper.training
         return cls(

@@ -68,7 +68,7 @@ class NmiProbe:
     sampled: bool
 
     @classmethod
-    def of(cls, speech: Speech) -> "NmiProbe | None":
+    def of(cls, speech: Speech) -> NmiProbe | None:
         """Return the probe of a corpus, or None if it has no alignment."""
         if speech.reference is None:
             return None

@@ -57,7 +57,9 @@ def from_arrays(state: State) -> list[TraceRow]:
     names = state["setting_names"].tolist()
     settings = [dict(zip(names, row, strict=True)) for row in state["settings"].tolist()]
     heldout = [None if np.isnan(value) else value for value in state["heldout_loglik"].tolist()]
-    return list(map(TraceRow, *(state[name].tolist() for name in _COLUMNS), settings, heldout))
+    return list(
+        map(TraceRow, *(state[name].tolist() for name in _COLUMNS), settings, heldout, strict=True)
+    )
 
 
 def changes(before: TraceRow, after: TraceRow) -> dict[str, float]:

@@ -25,7 +25,7 @@ def is_own(own: Source, given: Source) -> bool:
         return True
     if own.parts:
         said = _of_each_part(own, given)
-        return bool(said) and all(map(is_own, (part for _, part in own.parts), said))
+        return bool(said) and all(map(is_own, (part for _, part in own.parts), said, strict=False))
     if given.parts:
         return False
     here, there = absolute(given.path), _as_written(own.path)

@@ -103,7 +103,7 @@ def _difference(kept: dict[str, Any], corpora: Corpora) -> str | None:
     if kept["items"] and _items(corpora) not in (None, kept["items"]):
         return "other ABX items"
     before, now = kept["others"], corpora.others
-    if before and now and (len(before) != len(now) or any(map(_change, before, now))):
+    if before and now and (len(before) != len(now) or any(map(_change, before, now, strict=True))):
         return f"other sources of another language ({', '.join(each['name'] for each in before)})"
     return None
 

@@ -17,8 +17,8 @@ class Fit:
     settings: tuple[tuple[str, float], ...] = ()
     on: tuple[int, ...] = ()
     """The places of the other corpora that it is trained on; none for the study's own."""
-    prior: "Fit | None" = None
-    bottleneck: "Fit | None" = None
+    prior: Fit | None = None
+    bottleneck: Fit | None = None
 
     @property
     def key(self) -> str:
@@ -33,7 +33,7 @@ class Fit:
         words += ["through", self.bottleneck._stem] if self.bottleneck else []
         return "-".join(words)
 
-    def needs(self) -> Iterator["Fit"]:
+    def needs(self) -> Iterator[Fit]:
         """Yield the fits that it builds on, and then itself."""
         yield from filter(None, (self.prior, self.bottleneck))
         yield self

@@ -63,7 +63,7 @@ class Table:
     def text(self) -> list[list[str]]:
         """Return it in words, beneath a header."""
         body = [
-            [*map(str, labels), *map(Column.written, self.columns, values)]
+            [*map(str, labels), *map(Column.written, self.columns, values, strict=True)]
             for labels, values in self.lines
         ]
         return [[*self.headings, *(column.heading for column in self.columns)], *body]
@@ -90,7 +90,7 @@ class Series:
     values: Sequence[Spread]
 
     @classmethod
-    def of(cls, name: str, colour: str, style: Any, at: Mapping[float, Spread | None]) -> "Series":
+    def of(cls, name: str, colour: str, style: Any, at: Mapping[float, Spread | None]) -> Series:
         """Take the places that have a figure so far."""
         known = {place: value for place, value in at.items() if value}
         return cls(name, colour, style, list(known), list(known.values()))

@@ -95,7 +95,7 @@ class Options:
     """Corpora of other languages. Without any, the demo stands for one."""
     items: str | None = None
 
-    def changed(self, **chosen: Any) -> "Options":
+    def changed(self, **chosen: Any) -> Options:
         """Return these options with other settings, of the study's or of the front end's."""
         theirs, own = FrontEndSettings.divide(chosen)
         settings, front_end = self.settings.changed(**own), self.front_end.changed(**theirs)

@@ -24,7 +24,7 @@ def corpus_of(features, speakers=None, intervals=(), ids=None):
         if rows:
             starts, ends, labels = zip(*rows, strict=True)
             tiers[name] = Tier(np.array(starts, float), np.array(ends, float), labels)
-    utterances = tuple(map(Utterance, ids, speakers or ["s"] * len(ids), seconds))
+    utterances = tuple(map(Utterance, ids, speakers or ["s"] * len(ids), seconds, strict=False))
     return Corpus("made-up", Source("made-up"), utterances, tiers, speaker_rule="utt2spk")
 
 

@@ -48,7 +48,12 @@ def plain_scores(units, phones, utterances, convention):
     true = [plain.boundaries(each) for each in phones]
     found = [plain.boundaries(each) for each in (mapped if convention == "discophon" else units)]
     hits = sum(
-        map(plain.discophon_hits if convention == "discophon" else plain.beer_hits, found, true)
+        map(
+            plain.discophon_hits if convention == "discophon" else plain.beer_hits,
+            found,
+            true,
+            strict=True,
+        )
     )
     segments = []
     for each, intervals in zip(units, utterances, strict=True):
@@ -58,7 +63,7 @@ def plain_scores(units, phones, utterances, convention):
         for start, stop in zip(starts, [*starts[1:], len(each)], strict=True):
             gaps = [abs(middle - (start + stop) / 2) for middle, _ in middles]
             segments.append((each[start], middles[gaps.index(min(gaps))][1]))
-    wrong = sum(map(plain.edits, map(plain.merged, mapped), map(plain.merged, phones)))
+    wrong = sum(map(plain.edits, map(plain.merged, mapped), map(plain.merged, phones), strict=True))
     truths, guesses, frames = sum(map(len, true)), sum(map(len, found)), len(pairs)
     return {
         "units": len(read),

@@ -37,7 +37,7 @@ def read_table(file: Path, text: str, sample_rate: int) -> list[Annotation]:
     if not rows:
         return []
     cause = f"has no label, so its time is unknown, not silence; such rows: {len(blank)}"
-    notes = (str(mistake(file, blank[0][0], cause)),) if blank else ()
+    notes: tuple[str, ...] = (str(mistake(file, blank[0][0], cause)),) if blank else ()
     spans = read_spans(file, line, columns, labels[0], rows, sample_rate)
     source = _recording_column(columns, rows)
     tier, speaker = _tier_column(columns, rows), _first(columns, "speaker")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Hearing:
     """Samples travel to a worker, and the weights do not: it loads its own copy."""
 
-    def __init__(self, encoder: "Encoder", encode: Callable[[Floats], Floats] | None) -> None:
+    def __init__(self, encoder: Encoder, encode: Callable[[Floats], Floats] | None) -> None:
         self._encoder, self._encode, self._lock = encoder, encode, threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -28,7 +28,7 @@ def load(weights: Weights, layer: int) -> Encode:
     build = _whisper if weights.config["model_type"] == "whisper" else _waveform_model
     try:
         forward = build(weights, layer, dtype)
-    except (OSError, MemoryError):
+    except OSError, MemoryError:
         raise
     except Exception as error:  # torch, transformers and safetensors each have their own
         raise InputError(

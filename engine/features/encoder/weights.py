@@ -74,7 +74,7 @@ def at_hand(name: str) -> Weights | None:
             return Path(found) if isinstance(found, str) else None
 
         return _gather(name, fetch)
-    except (ImportError, ValueError):  # whatever is wrong, downloading will mend it or say so
+    except ImportError, ValueError:  # whatever is wrong, downloading will mend it or say so
         return None
 
 

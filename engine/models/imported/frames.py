@@ -49,7 +49,7 @@ class ImportedFrames(FrontEnd):
     """What the user should know of how the units were read."""
 
     @classmethod
-    def restore(cls, settings: FrontEndSettings, state: State) -> "ImportedFrames":
+    def restore(cls, settings: FrontEndSettings, state: State) -> ImportedFrames:
         return cls(
             settings,
             utterance_ids=tuple(state["utterance_ids"].tolist()),

@@ -21,7 +21,7 @@ def assign(
     halves = np.pad((means**2).sum(axis=1) / 2, (0, spare), constant_values=1e38)
     shifts, counts, error = np.zeros(means.shape), np.zeros(len(means)), 0.0
     for span in workers.spans(len(frames), max(256, _PRODUCTS_AT_ONCE // len(means))):
-        points = frames[span].compress(speech[span], axis=0) - centre
+        points: Floats = np.subtract(frames[span].compress(speech[span], axis=0), centre)
         error += _tally(points, points @ weights, halves, means, shifts, counts)
     return None, shifts, counts, error
 

@@ -1,7 +1,7 @@
 """The bookkeeping of a Markov chain over a mixture's labels. Subclasses supply the moves."""
 
 from abc import abstractmethod
-from typing import Generic, Self, TypeVar, cast
+from typing import Self, cast
 
 import numpy as np
 
@@ -20,10 +20,8 @@ from engine.models.mixture.whitening import Whitening
 from engine.models.protocol import SILENCE_UNIT, Dial, Model, Snapshot, Status, with_silence
 from engine.models.settings import FEWEST_FRAMES, ModelSettings, PriorSettings
 
-Settings = TypeVar("Settings", bound=PriorSettings)
 
-
-class MixtureChain(Model, Generic[Settings]):
+class MixtureChain[Settings: PriorSettings](Model):
     """Starts on a few frames, and takes more frames as the unit count levels off."""
 
     layout = Layout()

@@ -116,7 +116,8 @@ class Sweep:
         def first(shard: Shard) -> Doubles:
             return first_ranks(shard.labels, shard.ranks(), len(partition))
 
-        return np.min(workers.run(first, [s for _, s in self._shards(partition.labels)]), axis=0)
+        firsts = workers.run(first, [shard for _, shard in self._shards(partition.labels)])
+        return np.stack(firsts).min(axis=0)
 
     def resize(self, partition: Partition, gaussians: Gaussians) -> None:
         """Fit the partition to the points in use. New ones draw their label among all units."""

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from functools import partial
-from typing import Generic, Self, TypeVar, cast
+from typing import Self, cast
 
 import numpy as np
 
@@ -25,8 +25,6 @@ from engine.models.segmental.statistics import Statistics
 from engine.models.segmental.sweep import Parameters, Wanted, shard_step
 from engine.models.settings import ModelSettings
 
-Settings = TypeVar("Settings", bound=SegmentalSettings)
-
 MOST_STATES = 8
 
 WINDOW = 5
@@ -38,7 +36,7 @@ _LEAST_STAY = 0.1
 _KAPPA0 = 1.0
 
 
-class SegmentalModel(Model, Generic[Settings]):
+class SegmentalModel[Settings: SegmentalSettings](Model):
     """Its posterior is that of its own statistics, plus a share of those that it inherited."""
 
     phase: str

@@ -2,14 +2,11 @@
 
 import weakref
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from engine.features.features import Features
 
-Value = TypeVar("Value")
 
-
-class PerFeatures(Generic[Value]):
+class PerFeatures[Value]:
     """Calls `make` once for each `Features`, and keeps the result as long as those live.
 
     It takes no lock, so threads that come together may each call `make`. The result must not
