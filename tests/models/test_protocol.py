@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from engine import workers
 from engine.errors import InputError
+from engine.models.mixture.whitening import Whitening
 from engine.models.protocol import SILENCE_UNIT, Segments
 from engine.models.registry import MODELS
 from tests.models.toys import blobs, dpgmm, features_of, large_units, same_state, settle
@@ -166,6 +167,16 @@ def test_wide_features_are_reduced_by_pca_and_the_model_says_so(kind):
     model = start(kind, features, units=2)
     assert model.notes == ("The features were reduced by PCA from 120 to 80 dimensions.",)
     assert adjusted_rand_score(truth, settle(model).all_labels(features)) > 0.98
+
+
+@pytest.mark.parametrize(("dimensions", "constant"), [(39, 0), (39, 5), (120, 0), (200, 3)])
+def test_points_go_back_to_the_frames_that_give_them(dimensions, constant):
+    frames = np.pad(blobs(2, dimensions, 2000)[0].frames, ((0, 0), (constant, 0)))
+    whitening = Whitening.fit(frames, np.arange(len(frames)))
+    points = whitening.points(frames)
+    back = (points @ whitening.inverse + whitening.mean).astype(np.float32)
+    assert np.abs(back - frames).max() < 5
+    assert np.allclose(whitening.points(back), points, atol=1e-3)
 
 
 def test_segments_are_runs_of_one_unit():

@@ -89,7 +89,9 @@ class Whitening:
     @cached_property
     def inverse(self) -> Doubles:
         """Takes points back to frames, less the mean."""
-        return np.linalg.pinv(self._padded.astype(np.float64))
+        # Inverting the padded matrix would blow up the rounding errors of its zero singular values.
+        inverse = np.linalg.pinv(self.matrix.astype(np.float64))
+        return np.pad(inverse, ((1, self.width - self.dimensions - 1), (0, 0)))
 
     def points(self, frames: Floats) -> Floats:
         """Return the frames as points."""
