@@ -44,7 +44,7 @@ class ClusterSetting(View):
         if now.is_busy:
             words = "One moment…"
         elif now.address:
-            self._address.param.update(value=now.address, value_input=now.address)
+            self._address.value = now.address
             size = f"{counted(now.workers, 'worker')}, {counted(now.threads, 'thread')}"
             words = f"Features, training and ABX run on {size}."
         self._words.show(text.warning(now.error) if now.error else text.small(words))

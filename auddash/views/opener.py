@@ -65,7 +65,8 @@ class Opener(View):
             self._kind.value = self.tab.workbench.kind
 
     def _enter(self, folder: str) -> None:
-        self._path.param.update(value=folder, value_input=folder)
+        self._path.value = self._path.value_input  # so that going back to `value` is a change
+        self._path.value = folder
 
     def _list(self) -> None:
         folder = absolute(typed.path(self._path.value_input) or ".")

@@ -11,8 +11,8 @@ from engine.errors import InputError
 from engine.export.writing import export
 from engine.runs.notes import Found, Notes
 from tests.export.made_up import given
+from tests.export.praat import praat_tiers
 from tests.export.test_files import table
-from tests.export.test_tiers import praat_tiers
 
 NAME = '=ŋ "a" <b>'
 

@@ -10,27 +10,9 @@ import soundfile
 from engine.corpus.corpus import Tier, Utterance
 from engine.corpus.formats.reading import read_annotations
 from tests.export.made_up import given
-
-parselmouth = pytest.importorskip("parselmouth", reason="Praat has no wheel for this Python")
-call = parselmouth.praat.call
+from tests.export.praat import praat, praat_tiers
 
 LABEL = ' say "ŋa\u0301" <b> & so\nforth '
-
-
-def praat_tiers(file):
-    """Return each tier's labelled intervals, or its points."""
-    grid, tiers = parselmouth.read(str(file)), {}
-    for tier in range(1, call(grid, "Get number of tiers") + 1):
-        if call(grid, "Is interval tier", tier):
-            item, fields = "interval", ("start time", "end time", "label")
-        else:
-            item, fields = "point", ("time", "label")
-        rows = [
-            tuple(call(grid, f"Get {field} of {item}", tier, place) for field in fields)
-            for place in range(1, call(grid, f"Get number of {item}s", tier) + 1)
-        ]
-        tiers[call(grid, "Get tier name", tier)] = item, [row for row in rows if row[-1]]
-    return tiers
 
 
 @pytest.fixture
@@ -85,7 +67,7 @@ def test_speakers_who_overlap_get_a_tier_each(audio, exported):
     phones = {"talk_2": Tier(np.array([0.125]), np.array([0.25]), ("a",))}
     run = talk(audio, second=2.25, phones=phones)
     file = exported(run, "textgrid") / "talk.TextGrid"
-    assert call(parselmouth.read(str(file)), "Get end time") == 10
+    assert praat().praat.call(praat().read(str(file)), "Get end time") == 10
     assert praat_tiers(file) == {
         "Bo - phones": ("interval", [(2.375, 2.5, "a")]),
         "Ana - units": ("interval", [(2, 2.5, "0"), (2.5, 3, "1")]),

@@ -163,7 +163,7 @@ def test_a_refused_setting_leaves_the_run_pinned(run, opening):
     name(runner, runner.moment(), "m")
     runner.configure(nu0=2.5)
     until(lambda: runner.error)
-    assert runner.moment().pinned and runner.report.folder == run
+    assert is_pinned(runner.moment()) and runner.report.folder == run
 
 
 def test_names_go_to_a_copy_of_a_run_that_another_is_writing(run, opening):

@@ -19,7 +19,7 @@ from engine.runs import recipes, starting, store
 from engine.runs.runner import Runner
 from engine.runs.scoring import make_items, score_units
 from engine.runs.store import StoredRun
-from tests.export.test_tiers import praat_tiers
+from tests.export.praat import praat_tiers
 from tests.runs.test_runner import until
 from tests.runs.test_store import OWN
 

@@ -18,10 +18,10 @@ def assign(
     centre = means.mean(axis=0)  # float32 is precise about it, wherever the frames lie
     means, spare = means - centre, -len(means) % LANES
     weights = np.ascontiguousarray(np.pad(means, ((0, spare), (0, 0))).T)
-    halves = np.pad((means**2).sum(axis=1) / 2, (0, spare), constant_values=1e38)
+    halves: Floats = np.pad(np.square(means).sum(axis=1) / 2, (0, spare), constant_values=1e38)
     shifts, counts, error = np.zeros(means.shape), np.zeros(len(means)), 0.0
     for span in workers.spans(len(frames), max(256, _PRODUCTS_AT_ONCE // len(means))):
-        points: Floats = np.subtract(frames[span].compress(speech[span], axis=0), centre)
+        points = frames[span].compress(speech[span], axis=0) - centre
         error += _tally(points, points @ weights, halves, means, shifts, counts)
     return None, shifts, counts, error
 
