@@ -1,12 +1,15 @@
 """Serving the dashboard: the owner's one workbench, one for each visitor, and their pages."""
 
+import asyncio
 import logging
+import signal
 import socket
 import sys
 import warnings
 import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
+from types import FrameType
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -15,7 +18,7 @@ from panel.io.server import Server, get_server
 from panel.viewable import Viewable
 from tornado.websocket import WebSocketClosedError
 
-from auddash.state import access, classroom, workbench
+from auddash.state import access, classroom, threads, workbench
 from auddash.state.tab import Tab
 from auddash.views import theme
 from auddash.views.dressing import detached, with_badge
@@ -90,6 +93,7 @@ def start(source: Source, port: int | None, address: str = LOOPBACK, **options: 
         **options,
     )
     server.start()
+    threads.keep_to_one(server.io_loop.asyncio_loop)
     return server
 
 
@@ -110,8 +114,9 @@ def serve(source: Source, port: int | None, *, browser: bool) -> None:
 def run(server: Server, url_to_open: str | None) -> None:
     """Serve pages until Ctrl-C."""
     put_pages_first()
+    stop_between_callbacks(server.io_loop.asyncio_loop)
     if url_to_open:
-        server.io_loop.run_in_executor(None, webbrowser.open, url_to_open)
+        server.io_loop.add_callback(threads.aside, lambda: webbrowser.open(url_to_open))
     try:
         server.io_loop.start()
     except KeyboardInterrupt:
@@ -124,6 +129,16 @@ def put_pages_first() -> None:
     """Keep a running chain from holding up the answer to a click."""
     sys.setswitchinterval(_SWITCH_SECONDS)
     workers.give_way()
+
+
+def stop_between_callbacks(loop: asyncio.AbstractEventLoop) -> None:
+    """Put off the first Ctrl-C until the loop is free: within a callback it ends in a traceback."""
+
+    def put_off(number: int, frame: FrameType | None) -> None:
+        signal.signal(number, signal.default_int_handler)
+        loop.call_soon_threadsafe(signal.default_int_handler, number, None)
+
+    signal.signal(signal.SIGINT, put_off)
 
 
 def close() -> None:

@@ -5,6 +5,7 @@ of whatever fails. A visitor may only use the controls, in small messages and at
 """
 
 import asyncio
+import functools
 import json
 import logging
 import time
@@ -12,6 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bokeh.document import Document
+from panel.io.document import _keep_unsent_models_new
 
 _PROPERTIES = {"value", "value_throttled", "value_input", "active", "search", "hash", "pathname"}
 _MOST_BYTES = 64_000  # a lesson's drawn points, or a note, fit many times over
@@ -24,11 +26,13 @@ _log = logging.getLogger("auddash")
 
 def sift(document: Document, heard: Callable[[], None]) -> None:
     """Pass all that the browser sends through the sieve, and call `heard` at what gets through."""
+    _keep_unsent_models_new(document)  # done later, it would put its own wrapper in place of ours
     apply, booked = document.apply_json_patch, 0.0
 
     async def stall() -> None:
         await asyncio.sleep(booked - time.monotonic() - _BURST_SECONDS)
 
+    @functools.wraps(apply)
     def sifted(patch: Any, *, setter: Any = None) -> None:
         nonlocal booked
         began = time.thread_time()

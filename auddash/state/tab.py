@@ -1,6 +1,5 @@
 """What one browser tab has selected, and what it is playing."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,6 +12,7 @@ from auddash.state.comparison import Comparison
 from auddash.state.evaluation import Evaluation
 from auddash.state.listener import Listener
 from auddash.state.names import Names
+from auddash.state.threads import aside
 from auddash.state.workbench import Bench, Workbench
 from engine.errors import InputError, describe
 from engine.evaluation.options import SpeakerCondition
@@ -245,7 +245,7 @@ class Tab(param.Parameterized):
 
         async def run() -> None:
             try:
-                values = await asyncio.to_thread(work) | {"failure": ""}
+                values = await aside(work) | {"failure": ""}
             except Exception as error:
                 values = {"failure": describe(error)}
             if turn == self._turns:

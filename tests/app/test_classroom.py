@@ -147,6 +147,7 @@ def test_a_visitor_stores_nothing_and_learns_no_path(join, owner, home):
     cards = guest.until(lambda: gallery["content"].get("cards"))
     guest.ask("GalleryPiece", "name", gallery["content"]["serial"], [cards[0]["unit"]], "mine")
     guest.until(lambda: gallery["notes"].get("notes"))
+    guest.ask("PanelsPiece", "panel", "Matches")
     guest.ask("MatchesPiece", "export", "textgrid")
     guest.reads("only the server&amp;#39;s owner can export")
     recording = home / "field" / "allison_02.ogg"

@@ -53,7 +53,7 @@ def test_visitors_get_part_of_a_long_corpus_with_every_speaker(minute):
 
 def test_every_power_of_the_owners_workbench_is_refused(tab, tmp_path):
     """A method that is added to the workbench fails here until it is refused, or listed."""
-    harmless = {"cancel", "poll", "close"}
+    harmless = {"cancel", "stop_opening", "poll", "close"}
     given = {"source": Source("demo"), "run": tmp_path, "units": tmp_path}
     methods = dict(inspect.getmembers(Workbench, inspect.isfunction))
     powers = {name for name in methods if not name.startswith("_")} - harmless

@@ -31,6 +31,7 @@ def talk(audio, *files, second=5.0, **fields):
 
 @pytest.fixture
 def textgrid(tmp_path):
+    call = praat().praat.call
     grid = call("Create TextGrid", 0, 10, "words units tones none", "tones none")
     call(grid, "Insert boundary", 1, 1.23456789)
     call(grid, "Insert boundary", 1, 7)

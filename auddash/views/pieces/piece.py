@@ -1,6 +1,5 @@
 """The base of every part of a page that is written in JavaScript."""
 
-import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from panel.custom import JSComponent
 
 from auddash.state.tab import Tab
+from auddash.state.threads import aside
 from engine.arrays import Floats
 from engine.corpus.corpus import SAMPLE_RATE
 from engine.errors import describe
@@ -93,7 +93,7 @@ class Piece(Scripted):
 
         async def fetch() -> None:
             try:
-                found = await asyncio.to_thread(read)
+                found = await aside(read)
             except Exception as error:
                 self._tab.failure, found = describe(error), {"counts": [], "clips": packed([])}
             self._send_msg({"keys": keys, "serial": serial} | found)
