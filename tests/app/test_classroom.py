@@ -161,8 +161,16 @@ def test_a_visitor_stores_nothing_and_learns_no_path(join, owner, home):
     assert (files(), sorted(home.glob("data/*/*"))) == (before, runs)
     assert not list(home.glob("data/**/notes*"))
     everything = guest.html + "".join(guest.received)
-    for secret in (str(home), str(CHECKOUT), sys.prefix, "salaries", "bm90IHNvdW5k", "Traceback"):
-        assert secret not in everything
+    for secret in (
+        str(home),
+        str(CHECKOUT),
+        sys.prefix,
+        "salaries",
+        "bm90IHNvdW5k",
+        "most recent call",
+    ):
+        place = everything.find(secret)  # pytest takes minutes to explain a failed `not in`
+        assert place < 0, everything[place - 200 : place + 200]
 
 
 def test_in_a_browser_no_address_holds_a_secret(server, join, browser):
