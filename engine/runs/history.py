@@ -46,5 +46,6 @@ def _led_to(earlier: Report, now: Report) -> bool:
 def _bytes(part: object, depth: int) -> int:
     if isinstance(part, np.ndarray):
         return part.nbytes
-    parts = part if isinstance(part, list | tuple) else getattr(part, "__dict__", {}).values()
+    # A copy, since another thread may add a cached property meanwhile.
+    parts = part if isinstance(part, list | tuple) else [*getattr(part, "__dict__", {}).values()]
     return sum(_bytes(each, depth - 1) for each in parts) if depth else 0
