@@ -23,7 +23,7 @@ class ClusterSetting(View):
             margin=(6, 6, 2, 0),
         )
         self._address.param.watch(lambda _: self._toggle(), "enter_pressed")
-        self._button = Button("Connect", self._toggle, width=84, margin=0)
+        self._button = Button("Connect", self._toggle, width=84, margin=(4, 0, 0, 0))
         self._words = text.Text(css_classes=["cluster"])
         self.layout = theme.card(
             theme.bar(self._address, self._button),

@@ -43,7 +43,7 @@ class Reading(View):
             searchable=True,
             sx={
                 "& .MuiSelect-select": {"padding": "10px 14px"},
-                "& label:not(.MuiInputLabel-shrink)": {"top": "-6px"},
+                "& label:not(.MuiInputLabel-shrink)": {"top": "-10px"},
             },
             css_classes=["leave-out"],
             **field,
