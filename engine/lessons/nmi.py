@@ -14,7 +14,7 @@ from engine.lessons.shared import Shared
 from engine.progress import Progress
 from engine.runs.scoring import score_units
 
-MOST_EDITS, MOST_UNITS = 24, 400
+MOST_EDITS, MOST_UNITS = 24, 512  # room to split all three times, on any processor's chain
 
 
 class EditSettings(Seeded):

@@ -119,7 +119,7 @@ def test_splits_flatter_one_nmi_and_cost_the_other():
     assert (merges[-1]["units"], merges[-1]["nmi"]) == (1, 0)
     counts = [each["units"] for each in scene("nmi", edits="s3m0m999")["history"]]
     assert np.diff(counts).tolist() == [1, -1, 0]
-    assert scene("nmi", edits="S" * 24)["history"][-1]["units"] <= 400
+    assert scene("nmi", edits="S" * 24)["history"][-1]["units"] <= 512
 
 
 @pytest.mark.parametrize(

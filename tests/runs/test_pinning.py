@@ -287,7 +287,8 @@ def test_history_is_thinned_within_its_limits(blobs, most_reports, most_bytes):
     step_to(runner, 100)
     runner.close()
     kept = [iteration_of(each) for each in runner.history]
-    assert kept[:4] == [0, 1, 2, 3] and 10 < len(kept) <= 30 and kept[-1] > 70
+    assert kept[:4] == [0, 1, 2, 3] and 10 < len(kept) <= most_reports and kept[-1] > 70
+    assert len(kept) < 100 and sum(runner._history._bytes.values()) <= most_bytes
     assert np.all(np.diff(kept) > 0) and not any(each.moment for each in runner.history)
 
 
