@@ -40,6 +40,6 @@ class PageMenu(View):
             self._is_unsure = False
 
     def _turn(self, event: param.parameterized.Event) -> None:
-        if event.new is not None and self._names[event.new] != self.tab.page:
+        if event.new in range(len(self._names)) and self._names[event.new] != self.tab.page:
             self._is_unsure = time.monotonic() < self._turned + _CROSSING_SECONDS
             self.tab.page = self._names[event.new]

@@ -37,9 +37,15 @@ def test_the_main_job(dashboard):
             assert box["height"] > 30
             assert box["y"] + box["height"] <= 768 and box["x"] + box["width"] <= 1366
 
-    with app.sounding():
-        app.click("sizes", 2, 0.005)
-    app.reads("sizes-title", r"Unit \d+: 12 segments from [234] speakers")
+    def is_of_several_speakers(bar):  # which units are depends on the processor
+        before = app.text("sizes-title")
+        with app.sounding():
+            app.click("sizes", bar, 0.005)
+        app.until(lambda: app.text("sizes-title") != before)
+        app.reads("sizes-title", r"Unit \d+: 12 segments from [1-4] speaker")
+        return "speakers" in app.text("sizes-title")
+
+    assert any(map(is_of_several_speakers, (2, 3, 4, 5)))
 
     app.press("Score")
     app.until(lambda: len(percentages(app.text("score-summary"))) == 6)
