@@ -18,7 +18,7 @@ from panel.io.server import Server, get_server
 from panel.viewable import Viewable
 from tornado.websocket import WebSocketClosedError
 
-from auddash.state import access, classroom, threads, workbench
+from auddash.state import access, classroom, heap, threads, workbench
 from auddash.state.tab import Tab
 from auddash.views import theme
 from auddash.views.dressing import detached, with_badge
@@ -104,6 +104,7 @@ def url_of(server: Server) -> str:
 
 def serve(source: Source, port: int | None, *, browser: bool) -> None:
     """Serve the dashboard to this machine alone, until Ctrl-C."""
+    heap.share_one()
     check_exists(source)
     server = start(source, port)
     url = url_of(server)

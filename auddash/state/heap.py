@@ -1,4 +1,4 @@
-"""Giving visitors' memory back to the system. Only glibc needs to be asked."""
+"""Giving closed chains' memory back to the system. Only glibc needs to be asked."""
 
 import ctypes
 import gc
@@ -37,6 +37,11 @@ def settle() -> None:
 def give_back() -> None:
     """Free what nothing refers to, and return it."""
     gc.collect()
+    trim()
+
+
+def trim() -> None:
+    """Return what has been freed."""
     _ask_glibc("malloc_trim", 0)
 
 

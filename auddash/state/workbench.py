@@ -8,6 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_downloads_path
 
+from auddash.state import heap
 from auddash.state.evaluation import Evaluation
 from engine.corpus.corpus import Source
 from engine.corpus.files import DEMO, absolute
@@ -41,6 +42,7 @@ class Bench:
         self.runner.job.cancel()
         self.evaluation.close()
         self.runner.close()
+        heap.trim()
 
 
 class Workbench:
