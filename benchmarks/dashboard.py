@@ -19,7 +19,7 @@ import numpy as np
 from playwright.sync_api import Locator, Page, sync_playwright
 
 from tests.app import driving
-from tests.app.driving import Dashboard, serving
+from tests.app.driving import Dashboard, launched, serving
 
 _CLOCKS = """
 for (const kind of ["pointerup", "keydown"])
@@ -140,7 +140,7 @@ def main() -> None:
         run = shutil.copytree(arguments.run, Path(folder) / "run")
         command = ["auddash", "serve", str(run), "--no-browser"]
         with serving(Path(folder) / "log", command=command) as server:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = launched(playwright)
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.add_init_script(_CLOCKS)
             page.goto(server.url)

@@ -10,7 +10,6 @@ full pace, in a Chromium that shares the cores. Scores, exports and Listen use t
 import argparse
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -27,7 +26,7 @@ from engine.export.formats import FORMATS
 from engine.models.registry import MODELS
 from engine.runs.training import compile_kernels
 from tests.app import driving
-from tests.app.driving import Dashboard, serving
+from tests.app.driving import Dashboard, launched, serving
 
 Timed = Callable[[str, Callable[[], object]], None]
 
@@ -107,7 +106,7 @@ def use_page(app: Dashboard, corpus: str, folder: Path, timed: Timed, *, aligned
     for name in FORMATS:
         until(f"Export {name}", lambda name=name: export(name), reads("banner", f"-{name}-"))
     until("Listen", lambda: app.go("Listen"), page.locator(".card").count)
-    until("Listen, with all indexed", str, reads("panels", r"Iteration \d+$"))
+    until("Listen, with all indexed", str, lambda: "%" not in app.text("panels"))
     until("Map", lambda: app.press("Map"), page.locator("canvas.map:visible").count)
     start, end = app.stage("stage.view")
     page.mouse.move(*app.place("spectrogram", 0.7 * start + 0.3 * end))
@@ -126,7 +125,7 @@ def dashboard(corpus: str, folder: Path, timed: Timed, *, aligned: bool) -> None
     (empty := folder / "empty").mkdir()
     line = ["auddash", "serve", str(empty), "--no-browser"]
     with sync_playwright() as playwright, serving(folder / "log", command=line) as server:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launched(playwright)
         with Dashboard.opened(browser, server) as app:
             use_page(app, corpus, folder, timed, aligned=aligned)
 

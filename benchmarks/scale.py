@@ -151,11 +151,11 @@ def opening(arguments: argparse.Namespace) -> None:
     """Time the dashboard from Enter on a run's path until the page shows that run."""
     from playwright.sync_api import sync_playwright
 
-    from tests.app.driving import Dashboard, serving
+    from tests.app.driving import Dashboard, launched, serving
 
     os.environ["AUDDASH_DATA"] = str(arguments.folder / "data")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launched(playwright)
         for run in (arguments.folder / "dpgmm", arguments.folder / "phoneloop"):
             line = ["auddash", "serve", "--no-browser"]
             with (

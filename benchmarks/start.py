@@ -18,7 +18,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from tests.app.driving import PATIENCE, Dashboard, Server
+from tests.app.driving import PATIENCE, Dashboard, Server, launched
 
 _SOUNDED = """
 const start = AudioBufferSourceNode.prototype.start
@@ -65,7 +65,7 @@ def main() -> None:
         began = time.perf_counter()
         subprocess.run([*program, "--help"], env=environment, check=True, capture_output=True)
         print(f"--help: {time.perf_counter() - began:.2f} s")
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launched(playwright)
         for name in ("First start", "Later start", "Later start"):
             print(f"{name}: {start(program, home, environment, browser)}", flush=True)
         browser.close()

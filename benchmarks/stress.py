@@ -14,6 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from tests.app.driving import launched
 from tests.app.stressing import stress
 
 
@@ -27,7 +28,7 @@ def main() -> None:
     os.environ["AUDDASH_DATA"] = str(folder / "data")
     say(f"Working in {folder}")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launched(playwright)
         user = stress(browser, folder, seed=arguments.seed, seconds=60 * arguments.minutes, say=say)
     shutil.rmtree(folder)
     say(f"No fault in {user.done.total():,} actions: {dict(user.done.most_common())}")

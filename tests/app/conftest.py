@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from auddash import cli
 from engine.corpus.files import demo_folder
-from tests.app.driving import Dashboard, serving
+from tests.app.driving import Dashboard, launched, serving
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def browser(tmp_path_factory):
         f"--use-file-for-fake-audio-capture={voice}",
     ]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=microphone)
+        yield launched(playwright, *microphone, path=path)
 
 
 @pytest.fixture

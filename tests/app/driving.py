@@ -1,6 +1,7 @@
 """Starting a server, and using its page as a person would."""
 
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -41,6 +42,12 @@ AudioNode.prototype.connect = function (target, ...rest) {
   return connect.call(this, target, ...rest)
 }
 """
+
+
+def launched(playwright, *arguments, path=None):
+    """Start Chromium. Without a graphics card, it draws faster if it does not emulate one."""
+    path = path or shutil.which("chromium")
+    return playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *arguments])
 
 
 @dataclass
