@@ -15,7 +15,6 @@ import argparse
 import os
 import random
 import re
-import shutil
 import tempfile
 import time
 from collections import defaultdict
@@ -28,7 +27,7 @@ import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
 from auddash.state.visitors import LINGER_SECONDS
-from tests.app.driving import PATIENCE, Dashboard, Server, serving
+from tests.app.driving import PATIENCE, Dashboard, Server, launched, serving
 from tests.app.visiting import NAME, Guest
 
 Times = dict[str, list[float]]
@@ -254,10 +253,8 @@ def main() -> None:
             owner.keeps_all = False
             owner.until(lambda: "settled" in owner.place())
             owner.press("Run")
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"),
-                args=[f"--host-resolver-rules=MAP {NAME} 127.0.0.1", "--no-proxy-server"],
-            )
+            resolving = f"--host-resolver-rules=MAP {NAME} 127.0.0.1"
+            browser = launched(playwright, resolving, "--no-proxy-server")
             for _ in range(arguments.classes):
                 first, began = owner.iteration(), time.monotonic()
                 lesson(server, browser, arguments)
