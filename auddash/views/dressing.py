@@ -3,8 +3,8 @@
 import panel as pn
 import panel_material_ui as pmui
 from bokeh.document import Document
-from panel.util import edit_readonly
 from panel_material_ui.base import BASE_TEMPLATE
+from panel_material_ui.template.base import _unwatch_busy
 
 # Every browser is sent the defaults of every Material widget, and this one is the working folder.
 pmui.FileSelector._data_model.lookup("directory").property._default = ""
@@ -25,10 +25,10 @@ _TEMPLATE = BASE_TEMPLATE.environment.from_string(
 def detached(page: pmui.Page) -> pmui.Page:
     """Cut the page's tie to the whole server's `busy` flag, which no page here shows.
 
-    At anyone's click, every tab would walk through all its models twice, and none would be freed.
+    At anyone's click, every tab would be sent two messages.
     """
-    with edit_readonly(page):
-        page.busy = False
+    _unwatch_busy(page._busy_watchers)
+    vars(page)["_watch_busy"] = lambda: None  # it would be called again as the page is rendered
     # Panel's timers can outlive a session and hold its document, which must not hold the tab.
     if document := pn.state.curdoc:
         document.on_session_destroyed(lambda _: document.callbacks._session_callbacks.clear())

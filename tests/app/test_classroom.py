@@ -102,6 +102,7 @@ def test_a_chain_is_private_survives_a_reload_and_is_freed(server, join):
     second.go("Learn")
     second.until(lambda: any("page=Learn" in each for each in second.received))
     assert not any("page=Learn" in each for each in first.received)
+    assert not re.search(r'"attr": ?"busy"', "".join(first.received))
 
     third = join()
     third.reads(FULL)
