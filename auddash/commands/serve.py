@@ -52,7 +52,8 @@ def serve(
     if classroom is None:
         if (visitors, linger, address) != (MOST_VISITORS, LINGER_SECONDS, None):
             raise InputError("--visitors, --linger and --address need --classroom")
-        from auddash.server import serve
+        with heap.for_good():
+            from auddash.server import serve
 
         return serve(source_at(target), port, browser=browser)
     host = Host.read(classroom)

@@ -5,6 +5,8 @@ import gc
 import os
 import platform
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_ARENA_MAX = -8
 _YOUNG_OBJECTS = 10_000  # between collections; a visitor's page has some 30,000
@@ -25,6 +27,17 @@ def restart_on_malloc() -> None:
 def share_one() -> None:
     """Have threads that start from now on use the main heap, which alone can be trimmed whole."""
     _ask_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+@contextmanager
+def for_good() -> Iterator[None]:
+    """Spend no collection, now or later, on what is made within, such as by imports."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def settle() -> None:
