@@ -1,8 +1,6 @@
 """Gibbs sampling of a mixture that keeps its number of units."""
 
 import numpy as np
-from sklearn.cluster import kmeans_plusplus
-from sklearn.metrics import pairwise_distances_argmin
 
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
@@ -21,6 +19,9 @@ class Gmm(MixtureChain[GmmSettings]):
     first_phase = "burn-in"
 
     def first_labels(self, points: Floats) -> Ints:
+        from sklearn.cluster import kmeans_plusplus  # slow, and a stored run does not need it
+        from sklearn.metrics import pairwise_distances_argmin
+
         units = self.settings.units
         if units > len(points):
             raise InputError(f"{units} units cannot be found in {len(points)} frames of speech")

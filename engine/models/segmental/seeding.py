@@ -3,8 +3,6 @@
 import warnings
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from engine.arrays import Doubles, Floats, Ints
@@ -48,6 +46,9 @@ def first_statistics(
 
 
 def _clusters(means: Doubles, count: int, rng: np.random.Generator) -> Ints:
+    from sklearn.cluster import KMeans  # slow, and a stored run does not need it
+    from sklearn.exceptions import ConvergenceWarning
+
     estimator = KMeans(count, max_iter=_PASSES, random_state=rng.integers(2**32))
     # On several threads, scikit-learn sums in the order in which they happen to finish.
     with (
