@@ -108,10 +108,10 @@ def use_page(app: Dashboard, corpus: str, folder: Path, timed: Timed, *, aligned
     until("Listen", lambda: app.go("Listen"), page.locator(".card").count)
     until("Listen, with all indexed", str, lambda: "%" not in app.text("panels"))
     until("Map", lambda: app.press("Map"), page.locator("canvas.map:visible").count)
-    start, end = app.stage("stage.view")
-    page.mouse.move(*app.place("spectrogram", 0.7 * start + 0.3 * end))
+    middle = sum(app.stage("stage.view")) / 2  # where there is speech
+    page.mouse.move(*app.place("spectrogram", middle - 0.4))
     page.mouse.down()
-    page.mouse.move(*app.place("spectrogram", 0.7 * start + 0.3 * end + 0.5))
+    page.mouse.move(*app.place("spectrogram", middle + 0.4))
     page.mouse.up()
     until("Find by example", lambda: page.keyboard.press("f"), page.locator(".match").count)
     app.go("Runs")
@@ -121,7 +121,7 @@ def use_page(app: Dashboard, corpus: str, folder: Path, timed: Timed, *, aligned
 
 
 def dashboard(corpus: str, folder: Path, timed: Timed, *, aligned: bool) -> None:
-    driving.PATIENCE = 600
+    driving.PATIENCE = 300
     (empty := folder / "empty").mkdir()
     line = ["auddash", "serve", str(empty), "--no-browser"]
     with sync_playwright() as playwright, serving(folder / "log", command=line) as server:
