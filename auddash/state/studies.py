@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from engine.late import LATE_IMPORT
 from engine.progress import Progress
 from engine.runs.jobs import Job
 from engine.studies.settings import Options
@@ -38,7 +39,8 @@ def any_running() -> bool:
 
 def start(name: str, options: Options, corpus: str) -> None:
     """Start a study, unless one of that name is running. Finished points are reused."""
-    from engine.studies.study import Study  # which loads Matplotlib
+    with LATE_IMPORT:
+        from engine.studies.study import Study  # which loads Matplotlib
 
     study = Study(name, options)
 

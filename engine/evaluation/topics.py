@@ -13,6 +13,7 @@ from engine.errors import InputError
 from engine.evaluation.labels import changes, dense_units, encode
 from engine.evaluation.wording import counted
 from engine.features.features import Features
+from engine.late import LATE_IMPORT
 from engine.progress import Progress, quiet
 
 _MOST_FOLDS = 5
@@ -41,9 +42,10 @@ def topic_scores(
 
     `labels` has a unit id for each row of `features.frames`, and `topics` a label by utterance id.
     """
-    from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-    from sklearn.linear_model import RidgeClassifier
-    from sklearn.model_selection import StratifiedKFold
+    with LATE_IMPORT:
+        from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+        from sklearn.linear_model import RidgeClassifier
+        from sklearn.model_selection import StratifiedKFold
 
     units, _ = dense_units(labels, features)
     chosen, notes = _choose(corpus, topics)

@@ -7,6 +7,7 @@ from engine.errors import InputError
 from engine.export.files import staged
 from engine.export.formats import FORMATS
 from engine.export.job import Job
+from engine.late import LATE_IMPORT
 from engine.models.protocol import SILENCE_UNIT, Snapshot
 from engine.models.registry import IMPORTED
 from engine.progress import Progress, quiet
@@ -35,7 +36,8 @@ def export(outcome: Outcome, format: str, folder: Path, *, progress: Progress = 
     """
     if format not in FORMATS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
-    write = resolve_name(f"engine.export.{_WRITERS[format]}")
+    with LATE_IMPORT:
+        write = resolve_name(f"engine.export.{_WRITERS[format]}")
     with staged(folder) as staging:
         job = Job(outcome, staging, folder.resolve(), progress)
         write(job)

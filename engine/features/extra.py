@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from engine.errors import InputError, installing
+from engine.late import LATE_IMPORT
 
 _PACKAGES = ("torch", "transformers")
 
@@ -18,7 +19,8 @@ def require_extra(what: str) -> None:
 @contextmanager
 def torch_on_one_thread() -> Iterator[None]:
     """Stop torch from sharing out its sums, whose bits would then depend on the thread count."""
-    import torch
+    with LATE_IMPORT:
+        import torch
 
     before = torch.get_num_threads()
     torch.set_num_threads(1)
@@ -30,7 +32,8 @@ def torch_on_one_thread() -> Iterator[None]:
 
 def has_fast_bfloat16() -> bool:
     """Return whether the processor multiplies bfloat16 itself. Others are slowed down by it."""
-    import torch
+    with LATE_IMPORT:
+        import torch
 
     abilities = torch.cpu.get_capabilities()
     return bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))

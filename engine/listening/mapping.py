@@ -6,6 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from engine.arrays import Floats, Ints
+from engine.late import LATE_IMPORT
 from engine.listening.index import Index, standard_frames
 from engine.listening.likeness import directions
 from engine.listening.silences import silent_units
@@ -100,7 +101,8 @@ def _explained(vectors: Floats, units: Ints) -> Floats:
 
 def _principal(vectors: Floats) -> Floats:
     """Return the vectors' first principal components."""
-    from sklearn.utils.extmath import randomized_svd
+    with LATE_IMPORT:
+        from sklearn.utils.extmath import randomized_svd
 
     size = min(_DIMENSIONS, *vectors.shape)
     left, values, _ = randomized_svd(vectors - vectors.mean(axis=0), size, random_state=0)
@@ -109,7 +111,8 @@ def _principal(vectors: Floats) -> Floats:
 
 def _embed(vectors: Floats, progress: Progress) -> Floats:
     """Run t-SNE a stage at a time, since it cannot be stopped within one."""
-    from sklearn.manifold import TSNE
+    with LATE_IMPORT:
+        from sklearn.manifold import TSNE
 
     vectors = _principal(vectors)
     vectors = np.pad(vectors, ((0, 0), (0, max(2 - vectors.shape[1], 0))))

@@ -28,6 +28,11 @@ const code = `registerProcessor("ear", class extends AudioWorkletProcessor {
 AudioNode.prototype.connect = function (target, ...rest) {
   if (target instanceof AudioDestinationNode) {
     const context = this.context
+    if (!context.ear) { // wait for the ear, or a short first sound would be missed
+      context.suspend()
+      context.resume = () => context.ear.then(() => AudioContext.prototype.resume.call(context))
+      queueMicrotask(context.resume)
+    }
     context.ear ??= context.audioWorklet
       .addModule(URL.createObjectURL(new Blob([code], { type: "text/javascript" })))
       .then(() => {

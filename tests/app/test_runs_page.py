@@ -39,6 +39,7 @@ def test_runs_are_saved_named_compared_forked_and_deleted(dashboard, auddash, tm
     assert ATTACK in app.text("compared")
     assert app.data("compared-units-lines", "name") == ["from-shell", ATTACK]
     assert app.until(lambda: app.lanes()[1:4] == ["from-shell", ATTACK, "phones"])
+    app.until(lambda: app.is_steady_at("phones"))
     with app.sounding():
         app.page.mouse.click(*app.place("phones", 1.27))
     assert sum(line.startswith("from-shell,") for line in app.download(name="Traces")) == 30

@@ -22,6 +22,7 @@ from engine.features.encoder.weights import Weights, at_hand, find, moved
 from engine.features.extra import require_extra, torch_on_one_thread
 from engine.features.features import Features
 from engine.features.rates import rows_under
+from engine.late import LATE_IMPORT
 from engine.progress import Progress
 
 _REVISION = "encoder 1"
@@ -127,7 +128,8 @@ def _loaded(
 ) -> Iterator[Callable[[Floats], Floats]]:
     require_extra(f"{weights.place}: an encoder")
     progress("Loading the encoder", 0)
-    from engine.features.encoder.layers import load
+    with LATE_IMPORT:
+        from engine.features.encoder.layers import load
 
     with torch_on_one_thread():
         yield load(weights, layer)

@@ -11,6 +11,7 @@ from engine.cluster.errors import ClusterError
 from engine.features.encoder.tape import Tape, Window
 from engine.features.encoder.weights import at_hand
 from engine.features.extra import require_extra
+from engine.late import LATE_IMPORT
 from engine.progress import Progress
 
 if TYPE_CHECKING:
@@ -46,7 +47,8 @@ class Hearing:
     def _loaded(self) -> Callable[[Floats], Floats]:
         place = self._encoder.place
         require_extra(f"{place}: on each worker, an encoder")
-        from engine.features.encoder.layers import load
+        with LATE_IMPORT:
+            from engine.features.encoder.layers import load
 
         weights = at_hand(place)
         if weights is None or weights.digest() != self._encoder.digest:

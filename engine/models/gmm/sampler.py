@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
+from engine.late import LATE_IMPORT
 from engine.models.gmm.settings import GmmSettings
 from engine.models.mixture.chain import MixtureChain
 from engine.models.mixture.schedule import FIRST_FRAMES, halve
@@ -19,8 +20,9 @@ class Gmm(MixtureChain[GmmSettings]):
     first_phase = "burn-in"
 
     def first_labels(self, points: Floats) -> Ints:
-        from sklearn.cluster import kmeans_plusplus  # slow, and a stored run does not need it
-        from sklearn.metrics import pairwise_distances_argmin
+        with LATE_IMPORT:
+            from sklearn.cluster import kmeans_plusplus  # slow, and a stored run does not need it
+            from sklearn.metrics import pairwise_distances_argmin
 
         units = self.settings.units
         if units > len(points):

@@ -1,13 +1,13 @@
 """k-means: scikit-learn's seeding, and then a few passes of Lloyd's algorithm an iteration."""
 
 import numpy as np
-from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from engine.arrays import Doubles, Floats, Ints, State
 from engine.cluster.shards import Shards
 from engine.errors import InputError
 from engine.features.features import Features
+from engine.late import LATE_IMPORT
 from engine.models.framewise import FramewiseSnapshot
 from engine.models.kmeans.centres import Centres
 from engine.models.kmeans.lloyd import assign
@@ -28,6 +28,9 @@ class Kmeans(Model):
     """Clusters the features as they are: no whitening, and no PCA."""
 
     def __init__(self, features: Features, settings: ModelSettings) -> None:
+        with LATE_IMPORT:
+            from sklearn.cluster import KMeans
+
         assert isinstance(settings, FixedUnits)
         frames, speech, rows = features.frames, features.speech, np.flatnonzero(features.speech)
         self.frames, self.silence = len(rows), 1 - len(rows) / len(frames)

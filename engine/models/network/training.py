@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.features.bottleneck import Bottleneck, Layers
 from engine.features.extra import require_extra
 from engine.features.settings import FrontEndSettings
+from engine.late import LATE_IMPORT
 from engine.models.finished import distinct
 from engine.models.network.language import HELD_OUT_EVERY, Language
 from engine.models.network.model import Recogniser, RecogniserSnapshot
@@ -46,7 +47,8 @@ def train_network(
         corpora.append(speech.corpus)
         languages.append(Language.of(speech))
 
-    from engine.models.network.descent import BOTTLENECK_LAYERS, descend
+    with LATE_IMPORT:
+        from engine.models.network.descent import BOTTLENECK_LAYERS, descend
 
     context = np.unique(np.round(_CONTEXT_SECONDS * first.features.frame_rate).astype(np.int64))
     matrices = descend(languages, context, settings, progress)

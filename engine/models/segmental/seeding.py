@@ -6,6 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from engine.arrays import Doubles, Floats, Ints
+from engine.late import LATE_IMPORT
 from engine.models.segmental.cues import Change
 from engine.models.segmental.statistics import Statistics
 from engine.models.segmental.trellis import LEAVES, STAYS
@@ -46,8 +47,9 @@ def first_statistics(
 
 
 def _clusters(means: Doubles, count: int, rng: np.random.Generator) -> Ints:
-    from sklearn.cluster import KMeans  # slow, and a stored run does not need it
-    from sklearn.exceptions import ConvergenceWarning
+    with LATE_IMPORT:
+        from sklearn.cluster import KMeans  # slow, and a stored run does not need it
+        from sklearn.exceptions import ConvergenceWarning
 
     estimator = KMeans(count, max_iter=_PASSES, random_state=rng.integers(2**32))
     # On several threads, scikit-learn sums in the order in which they happen to finish.
