@@ -66,7 +66,7 @@ def open_tab(source: Source) -> Viewable:
     page = detached(shell.page)
     document.on_session_destroyed(lambda _: tab.close())
     # Panel drops changes that are made after the browser has fetched the page, before it is ready.
-    pn.state.onload(lambda: document.add_periodic_callback(shell.refresh, _POLL_MILLISECONDS))
+    pn.state.onload(lambda: document.add_periodic_callback(shell.poll, _POLL_MILLISECONDS))
     if access.admits_other_origins():
         return with_badge(page, document, access.OWNER_COOKIE, access.KEY)
     return page

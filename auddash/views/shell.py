@@ -75,8 +75,9 @@ class Shell(View):
             on_click=lambda item: tab.export(item["format"]),
         )
         self._menu = menu = PageMenu(tab, names)
+        self._frame = frame = Frame(tab)
         self.page = framed(
-            header=[theme.bar(menu.layout, self._place.pane, self._run, self._export, Frame(tab))],
+            header=[theme.bar(menu.layout, self._place.pane, self._run, self._export, frame)],
             main=[
                 pn.Column(
                     self.add(Banner(tab)),
@@ -94,6 +95,14 @@ class Shell(View):
     def refresh(self) -> None:
         self._catch_up()
         self._menu.confirm()
+
+    def poll(self) -> None:
+        """Refresh, but follow a running chain no faster than the browser draws it."""
+        is_running = self.tab.report and self.tab.runner.running
+        if not (is_running and self._frame.is_behind):
+            self.refresh()
+            if is_running:
+                self._frame.mark()
 
     def _catch_up(self) -> None:
         self.tab.poll()

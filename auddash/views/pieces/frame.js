@@ -11,6 +11,7 @@ export function render({ model }) {
   classes.toggle("turned", chosen ? chosen == "dark" : matchMedia("(prefers-color-scheme: dark)").matches)
   show()
   model.on("content", () => loudspeaker.play(unpacked(model.content.clips)))
+  model.on("msg:custom", () => requestAnimationFrame(() => setTimeout(() => model.send_msg({}))))
   // Panel adds every change of address to the history. Back should go to the last page.
   const pageOf = (address) => new URL(address, location).searchParams.get("page")
   history.pushState = (state, _, address) =>
