@@ -56,20 +56,14 @@ def _is_busy(app):
     return working or "starting" in Header.of(app).words
 
 
-def _on_disk(app):
-    """Return the header's run, if it is saved at the header's iteration."""
-    folder = Header.of(app).folder
-    run = is_run(folder) and StoredRun.open(folder)
-    return run and run.snapshot.status.iteration == app.iteration() and run
-
-
 def _at_rest(app):
-    """A slow iteration also leaves the header still, but a chain saves itself once it stops."""
+    def is_stepping():
+        return app.page.request.get(f"{app.server.url}stepping").json()["is_stepping"]
 
     def is_still():
-        before = Header.of(app)
+        was_stepping, before = is_stepping(), Header.of(app)
         app.page.wait_for_timeout(600)
-        return not _is_busy(app) and _on_disk(app) and Header.of(app) == before
+        return not (was_stepping or is_stepping() or _is_busy(app)) and Header.of(app) == before
 
     app.until(is_still, lambda: f"it never comes to rest: {Header.of(app)}")
 
@@ -93,7 +87,9 @@ def _stepped(user):
     user.press("Step")
 
     def saved():
-        return (run := _on_disk(app)) and run.snapshot.status.iteration == wanted and run
+        header = Header.of(app)
+        run = is_run(header.folder) and StoredRun.open(header.folder)
+        return run and run.snapshot.status.iteration == wanted == app.iteration() and run
 
     stored = app.until(saved, lambda: f"Step did not reach {wanted}: {Header.of(app)}")
     names = shortened(Path(stored.source.path).name, 24), shortened(stored.name, 28)

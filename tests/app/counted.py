@@ -1,4 +1,4 @@
-"""The command line, whose server also says at /census what it holds once its tabs are gone."""
+"""The command line, whose server also says what it holds (/census) and if it works (/stepping)."""
 
 import asyncio
 import gc
@@ -10,7 +10,9 @@ import psutil
 from tornado.web import RequestHandler
 
 from auddash import cli, server
+from auddash.state import workbench
 from engine.corpus.files import DEMO
+from engine.runs.runner import Runner
 from engine.runs.speech import Speech
 
 COUNTED = ("Document", "Tab", "Runner")
@@ -41,6 +43,24 @@ class Census(RequestHandler):
         )
 
 
+class Stepping(RequestHandler):
+    """The page cannot tell a chain at rest from one in a slow iteration."""
+
+    def get(self):
+        runners = [each.current.runner for each in workbench._open.values() if each.current]
+        self.write({"is_stepping": any(each._steps or each.is_in_step for each in runners)})
+
+
+def _step(runner, settings, step=Runner._step):
+    runner.is_in_step = True
+    try:
+        step(runner, settings)
+    finally:
+        runner.is_in_step = False
+
+
 if __name__ == "__main__":
-    server.start = partial(server.start, extra_patterns=[("/census", Census)])
+    Runner._step, Runner.is_in_step = _step, False
+    patterns = [("/census", Census), ("/stepping", Stepping)]
+    server.start = partial(server.start, extra_patterns=patterns)
     cli.main()
