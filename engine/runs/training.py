@@ -42,7 +42,8 @@ class Training:
         self.heldout: Features | None = None
         self.origin: tuple[Path, str] | None = None
         """The run and the checkpoint that it was taken up from."""
-        if model is None and kind in MODELS:
+        self._is_taken_up = model is None and state is not None and kind in MODELS
+        if model is None and state is None and kind in MODELS:
             progress("Compiling the model's kernels", 0)
             compile_kernels(kind)
         began = time.perf_counter()
@@ -64,6 +65,8 @@ class Training:
 
     def step(self) -> None:
         """Take an iteration, and add it to the trace."""
+        if self._is_taken_up:  # a run that is only opened has no need of the kernels
+            compile_kernels(self.kind)
         began = time.perf_counter()
         self._move()
         self.snapshot = snapshot = self.model.snapshot()
