@@ -25,7 +25,6 @@ import auddash
 from engine.export.formats import FORMATS
 from engine.models.registry import MODELS
 from engine.runs.training import compile_kernels
-from tests.app import driving
 from tests.app.driving import Dashboard, launched, serving
 
 Timed = Callable[[str, Callable[[], object]], None]
@@ -121,7 +120,6 @@ def use_page(app: Dashboard, corpus: str, folder: Path, timed: Timed, *, aligned
 
 
 def dashboard(corpus: str, folder: Path, timed: Timed, *, aligned: bool) -> None:
-    driving.PATIENCE = 300
     (empty := folder / "empty").mkdir()
     line = ["auddash", "serve", str(empty), "--no-browser"]
     with sync_playwright() as playwright, serving(folder / "log", command=line) as server:

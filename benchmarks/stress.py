@@ -14,6 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from tests.app import driving
 from tests.app.driving import launched
 from tests.app.stressing import stress
 
@@ -24,6 +25,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
+    driving.PATIENCE = 90  # no other tests share the machine
     folder, say = Path(tempfile.mkdtemp(prefix="auddash-stress-")), partial(print, flush=True)
     os.environ["AUDDASH_DATA"] = str(folder / "data")
     say(f"Working in {folder}")

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-PATIENCE = 90  # seconds; the first start compiles
+PATIENCE = 300  # seconds until a wait counts as a hang, on the slowest of shared machines
 _OUR_TRACEBACK = re.compile(r'File ".*(auddash|engine)\W')
 
 # Copies all that reaches the loudspeaker into window.heard.

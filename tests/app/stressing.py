@@ -11,6 +11,7 @@ from tests.app.meddling import Meddler
 from tests.studies.made_up import part_of_demo
 
 STOP_SECONDS = 10
+_FREEING_SECONDS = 30
 _MOST_AT_REST = {"Tab": 0, "Runner": 1, "Speech": 1, "jobs": 2, "Document": 3}
 """The jobs are the chain's and its NMI's. Bokeh and Panel's timers hold some empty documents."""
 _SLACK = {"megabytes": 40, "objects": 30_000, "threads": 2}
@@ -67,7 +68,7 @@ def _check_quiet(user):
 
 def _census(server):
     """Return what the server holds, once that is one chain and nothing of any tab."""
-    deadline = time.monotonic() + PATIENCE / 3
+    deadline = time.monotonic() + _FREEING_SECONDS
     while True:
         with build_opener(ProxyHandler({})).open(f"{server.url}census") as answer:
             census = json.load(answer)
