@@ -204,7 +204,9 @@ class StoredRun:
 
     def training(self, source: Source, *, progress: Progress = quiet) -> Training:
         """Take up the chain where it stopped, on its own corpus, which may have moved."""
-        return self.take_up(self.load(self._own(source), progress), progress=progress)
+        training = self.take_up(self.load(self._own(source), progress), progress=progress)
+        training.get_ready(progress)
+        return training
 
     def take_up(self, speech: Speech, *, progress: Progress = quiet) -> Training:
         """Do as `training` does, with the corpus already loaded."""

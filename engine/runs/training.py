@@ -42,10 +42,9 @@ class Training:
         self.heldout: Features | None = None
         self.origin: tuple[Path, str] | None = None
         """The run and the checkpoint that it was taken up from."""
-        self._is_taken_up = model is None and state is not None and kind in MODELS
-        if model is None and state is None and kind in MODELS:
-            progress("Compiling the model's kernels", 0)
-            compile_kernels(kind)
+        self._has_kernels = model is None and kind in MODELS
+        if state is None:  # a run that is only opened has no need of them
+            self.get_ready(progress)
         began = time.perf_counter()
         try:
             if model is None and state is not None:
@@ -57,6 +56,12 @@ class Training:
         self.seconds = time.perf_counter() - began
         self.trace: list[TraceRow] = []
 
+    def get_ready(self, progress: Progress = quiet) -> None:
+        """Have the kernels that train, which the trace's times leave out."""
+        if self._has_kernels:
+            progress("Compiling the model's kernels", 0)
+            compile_kernels(self.kind)
+
     def configure(self, settings: ModelSettings) -> None:
         """Use other values of the live settings from the next iteration of the same chain."""
         if settings.to_dict() != self.settings.to_dict():
@@ -65,8 +70,7 @@ class Training:
 
     def step(self) -> None:
         """Take an iteration, and add it to the trace."""
-        if self._is_taken_up:  # a run that is only opened has no need of the kernels
-            compile_kernels(self.kind)
+        self.get_ready()
         began = time.perf_counter()
         self._move()
         self.snapshot = snapshot = self.model.snapshot()
