@@ -42,7 +42,7 @@ class Training:
         self.heldout: Features | None = None
         self.origin: tuple[Path, str] | None = None
         """The run and the checkpoint that it was taken up from."""
-        self._has_kernels = model is None and kind in MODELS
+        self._needs_kernels = model is None and kind in MODELS
         if state is None:  # a run that is only opened has no need of them
             self.get_ready(progress)
         began = time.perf_counter()
@@ -58,7 +58,7 @@ class Training:
 
     def get_ready(self, progress: Progress = quiet) -> None:
         """Have the kernels that train, which the trace's times leave out."""
-        if self._has_kernels:
+        if self._needs_kernels:
             progress("Compiling the model's kernels", 0)
             compile_kernels(self.kind)
 
