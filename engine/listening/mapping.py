@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from scipy.linalg import eigh
 
 from engine.arrays import Floats, Ints
-from engine.late import LATE_IMPORT
+from engine.listening import tsne
 from engine.listening.index import Index, standard_frames
 from engine.listening.likeness import directions
 from engine.listening.silences import silent_units
@@ -18,10 +18,7 @@ _AUDIBLE_SECONDS = 0.03
 _LOOKS = 8  # frames of each segment
 _NEIGHBOUR_WEIGHT = 0.35
 _DIMENSIONS = 30
-_PERPLEXITY = 30
 _FEWEST_FOR_TSNE = 10
-_EXAGGERATIONS = (6, 1)
-_ITERATIONS = 250  # for each; the fewest that scikit-learn allows
 _TASK = "Mapping segments"
 
 
@@ -101,38 +98,18 @@ def _explained(vectors: Floats, units: Ints) -> Floats:
 
 def _principal(vectors: Floats) -> Floats:
     """Return the vectors' first principal components."""
-    with LATE_IMPORT:
-        from sklearn.utils.extmath import randomized_svd
-
-    size = min(_DIMENSIONS, *vectors.shape)
-    left, values, _ = randomized_svd(vectors - vectors.mean(axis=0), size, random_state=0)
-    return (left * values).astype(np.float32)
+    centred, width = vectors - vectors.mean(axis=0), vectors.shape[1]
+    _, axes = eigh(centred.T @ centred, subset_by_index=(max(width - _DIMENSIONS, 0), width - 1))
+    return (centred @ axes[:, ::-1]).astype(np.float32)
 
 
 def _embed(vectors: Floats, progress: Progress) -> Floats:
-    """Run t-SNE a stage at a time, since it cannot be stopped within one."""
-    with LATE_IMPORT:
-        from sklearn.manifold import TSNE
-
     vectors = _principal(vectors)
     vectors = np.pad(vectors, ((0, 0), (0, max(2 - vectors.shape[1], 0))))
     # Equal segments, as imported units have, would otherwise hide each other.
     noise = np.random.default_rng(0).standard_normal(vectors.shape, np.float32)
     vectors = vectors / max(float(vectors[:, 0].std()), 1e-6) + 0.01 * noise
-    points = 1e-4 * vectors[:, :2]
+    points = tsne.START_SPREAD * vectors[:, :2]
     if len(vectors) < _FEWEST_FOR_TSNE:
         return points
-    for stage, exaggeration in enumerate(_EXAGGERATIONS, 1):
-        tsne = TSNE(
-            perplexity=min(_PERPLEXITY, (len(vectors) - 1) / 3),
-            early_exaggeration=exaggeration,
-            learning_rate=len(vectors) / exaggeration / 4,
-            max_iter=_ITERATIONS,
-            init=points,
-            angle=0.8,
-            random_state=0,
-        )
-        with threadpool_limits(1, user_api="openmp"):  # more would make the map vary
-            points = tsne.fit_transform(vectors)
-        progress(_TASK, stage / len(_EXAGGERATIONS))
-    return points
+    return tsne.embed(vectors, points, progress, _TASK)
