@@ -6,12 +6,13 @@ import weakref
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints, Rows
+from engine.corpus.scratch import scratch
 from engine.features.features import Features
 from engine.models.segmental.pieces import Shard, passages_of, rows_of, shards_of
 from engine.models.segmental.sweep import Parameters, Wanted, sweep
 
-MOST_REMEMBERED = 2**26
-"""Posteriors, of 4 bytes each."""
+MOST_REMEMBERED = 2**28
+"""Posteriors, of 4 bytes each. At 100 units, those of twice the speech that ABX samples."""
 
 
 class Decoder:
@@ -74,7 +75,7 @@ class _Memory:
         self.features, count = weakref.ref(features), len(features.frames)
         self.slots = np.zeros(count, np.int32)
         """Each row's place in `posteriors`, from 1; or 0."""
-        self.posteriors = np.empty((min(count, MOST_REMEMBERED // units), units), np.float32)
+        self.posteriors = scratch((min(count, MOST_REMEMBERED // units), units), np.float32)
         self._used, self._lock = 0, threading.Lock()
 
     def add(self, rows: Ints, posteriors: Floats) -> None:
