@@ -43,6 +43,7 @@ class Tab(param.Parameterized):
     unit = param.Integer(None, doc="The id of the unit that was last clicked.")
     looking_back = param.Integer(None, doc="The earlier iteration that is shown, if one is.")
     acted = param.Event(doc="Something was done that the views should show at once.")
+    folder = param.String(doc="As last typed or browsed to. It outlives the Corpus page.")
     caption = param.String(doc="What was last played, or why it could not be.")
     triplet = param.Parameter(None, doc="The ABX triplet that is open.")
     failure = param.String(doc="Why the last click came to nothing.")

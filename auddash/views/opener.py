@@ -58,7 +58,7 @@ class Opener(View):
             Dropper(tab.workbench),
             width=theme.SIDEBAR,
         )
-        self._enter(str(Path.cwd()))
+        self._enter(tab.folder or str(Path.cwd()))
 
     def refresh(self) -> None:
         if self.is_new("kind", self.tab.workbench.kind):  # as when another tab sets it
@@ -69,7 +69,8 @@ class Opener(View):
         self._path.value = folder
 
     def _list(self) -> None:
-        folder = absolute(typed.path(self._path.value_input) or ".")
+        self.tab.folder = self._path.value_input
+        folder = absolute(typed.path(self.tab.folder) or ".")
         inside = [(str(each), f"▸ {each.name}") for each in subfolders(folder)[:_MOST_FOLDERS]]
         self._folders.rows = [(str(folder.parent), "↑ up"), *inside]
 
