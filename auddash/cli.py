@@ -8,6 +8,7 @@ import typer
 import auddash
 from auddash import console
 from auddash.commands import corpus, exchange, fusion, network, scores, serve, study, train
+from auddash.state import heap
 from engine.errors import InputError, describe
 
 app = typer.Typer(
@@ -45,6 +46,7 @@ def main() -> None:
         arguments = ["serve", *arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows may lack α, or a file's name
         sys.stdout.reconfigure(errors="backslashreplace")
+    heap.collect_seldom()
     try:
         status = app(arguments, prog_name="auddash", standalone_mode=False)
     except typer.TyperException as error:

@@ -1,5 +1,6 @@
-"""Giving closed chains' memory back to the system. Only glibc needs to be asked."""
+"""When garbage is collected, and giving memory back to the system, which glibc must be asked."""
 
+import atexit
 import ctypes
 import gc
 import os
@@ -40,11 +41,17 @@ def for_good() -> Iterator[None]:
         gc.enable()
 
 
+def collect_seldom() -> None:
+    """Collect less often, and not at exit, where numba's objects would take half a second."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
+
+
 def settle() -> None:
     """Keep collections, which stop every page, few and clear of all that is alive now."""
     give_back()
     gc.freeze()
-    gc.set_threshold(_YOUNG_OBJECTS)
+    collect_seldom()
 
 
 def give_back() -> None:
