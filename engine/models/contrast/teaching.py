@@ -1,7 +1,9 @@
 """Teaching the network from matched windows, whose frames are disguised as other voices'."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -19,6 +21,13 @@ _TAP_SECONDS = 0.01
 _SLIDE_SECONDS = 0.04  # a pair is taken up to this far from the centres of its windows
 _MIXING, _SHIFT, _NOISE = 0.3, 0.25, 0.3  # in standard deviations
 _RATE, _WARM_UP = 4e-3, 50
+_NORMALS = 2**21
+
+
+@cache
+def _normals() -> Floats:
+    """Return the numbers that noise is cut from, since drawing it took a sixth of the teaching."""
+    return np.random.default_rng(0).standard_normal(_NORMALS, np.float32)
 
 
 def inputs_at(centring: Centring, features: Features, rows: Ints) -> Floats:
@@ -50,7 +59,7 @@ class Course:
         """Return the network and Adam's averages after some of the batches."""
         network, averages = Network(network.sizes, network.parameters.copy()), averages.copy()
         steps = range(span.start + 1, span.stop + 1)
-        batches = workers.imap(lambda step: self._batch(rng(step)), steps)
+        batches = workers.run(lambda step: self._batch(rng(step)), steps)
         for step, batch in zip(steps, batches, strict=True):
             gradient = network.gradient(batch)
             rate = _RATE * min(step / _WARM_UP, 1) * (1 - step / (self.batches + 1))
@@ -65,7 +74,9 @@ class Course:
         rows = self.features.around(centres, slides)[:, 0]
 
         def normal(spread: float, *shape: int) -> Floats:
-            return rng.standard_normal(shape, np.float32) * np.float32(spread)
+            size = math.prod(shape)
+            start = rng.integers(_NORMALS - size)
+            return _normals()[start : start + size].reshape(shape) * np.float32(spread)
 
         # Each half is a voice of its own, each row a channel of its own, and each frame is noisy.
         halves = inputs_at(self.centring, self.features, rows).reshape(2, -1, width)

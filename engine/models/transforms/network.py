@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from engine import workers
 from engine.arrays import Floats, Ints, State
 from engine.jit import kernel
 
@@ -70,16 +71,22 @@ class Network:
         Row i of the first half matches row i of the second. The loss is the mean cross-entropy of
         picking a row's match from the other half, by their cosines.
         """
-        *values, outputs = self._activations(inputs)
-        lengths = _lengths(outputs)
-        directions = outputs / lengths
-        left, right = np.split(directions, 2)
+        halves = workers.run(self._activations, np.split(inputs, 2))
+        left, right = directions = [unit_rows(values[-1]) for values in halves]
         odds = np.exp((left @ right.T - 1) / TEMPERATURE)
-        errors = odds / odds.sum(axis=1, keepdims=True) + odds / odds.sum(axis=0)
+        errors = odds * (1 / odds.sum(axis=1, keepdims=True) + 1 / odds.sum(axis=0))
         errors[np.diag_indices(len(errors))] -= 2
-        slope = np.concatenate([errors @ right, errors.T @ left])
-        slope -= directions * np.einsum("ij,ij->i", slope, directions)[:, None]
-        slope /= lengths * (TEMPERATURE * len(inputs))
+
+        def of_half(half: int) -> Floats:
+            *values, outputs = halves[half]
+            slope, own = errors.T @ left if half else errors @ right, directions[half]
+            slope -= own * np.einsum("ij,ij->i", slope, own)[:, None]
+            return self._back(values, slope / (_lengths(outputs) * (TEMPERATURE * len(inputs))))
+
+        return np.add(*workers.run(of_half, range(2)))
+
+    def _back(self, values: list[Floats], slope: Floats) -> Floats:
+        """Return the parameters' gradient, given each layer's input and the output's gradient."""
         gradient = Network(self.sizes, np.empty_like(self.parameters))
         for depth in reversed(range(len(values))):
             weights, biases = gradient._layers[depth]
