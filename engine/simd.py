@@ -12,21 +12,36 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import models, overload, register_model
 
+from engine.arrays import Floats
+from engine.jit import kernel
+
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
 
 LANES = 16 if "+avx512f" in _FEATURES else 8
 """Lanes of float32 in a vector of which 16 fit the registers: one of AVX's, or two of NEON's."""
 
+CACHE_LINE = 16
+"""Elements of float32."""
+
 # Its own annotations describe the typing function, and not the call in a kernel.
 intrinsic: Any = extending.intrinsic
 
 _Typed = tuple[Any, Callable[..., Any]]
+
+
+@kernel
+def aligned(size: int) -> Floats:
+    """Return zeros that start on a cache line, so that no vector straddles two."""
+    memory = np.zeros(size + CACHE_LINE, np.float32)
+    start = -(np.int64(memory.ctypes.data) // 4) % CACHE_LINE
+    return memory[start : start + size]
 
 
 class _Vector(types.Type):

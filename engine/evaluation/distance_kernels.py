@@ -11,6 +11,7 @@ import numpy as np
 from engine import simd
 from engine.arrays import Floats
 from engine.jit import kernel
+from engine.simd import aligned
 
 ANGULAR, KL, EUCLIDEAN, IDENTITY = range(4)
 
@@ -25,12 +26,6 @@ _ARCCOS = tuple(
         *(-0.0501743046, 0.0889789874, -0.2145988016, np.pi / 2),
     )
 )
-
-
-def aligned(size: int) -> Floats:
-    """Return zeros that start on a cache line."""
-    memory = np.zeros(size + 16, np.float32)
-    return memory[-memory.ctypes.data % 64 // 4 :][:size]
 
 
 def frame_distances(metric: int, rows: Floats, columns: Floats) -> Floats:

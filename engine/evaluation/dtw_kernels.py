@@ -9,9 +9,9 @@ import numpy as np
 
 from engine import simd
 from engine.arrays import Floats, Ints
-from engine.evaluation.distance_kernels import WIDE, aligned, fill, pack
+from engine.evaluation.distance_kernels import WIDE, fill, pack
 from engine.jit import kernel
-from engine.simd import LANES
+from engine.simd import LANES, aligned
 
 _STRIP = 16
 _INFINITY = np.float32(np.inf)

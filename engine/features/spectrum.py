@@ -51,9 +51,7 @@ def band_energies(samples: Floats, bank: Bank) -> Floats:
     rows = np.zeros((whole + WINDOW // HOP + 1, HOP), np.float32)
     rows.reshape(-1)[: len(samples)] = samples
     energies = np.empty((len(bank.weights), whole), np.float32)
-    scratch = np.empty((HOP * (_LANES + 2) + 2 * FFT_SIZE * _LANES) + _LANES, np.float32)
-    scratch = scratch[-scratch.ctypes.data % (4 * _LANES) // 4 :]  # vectors within cache lines
-    points, power, columns = np.split(scratch, [FFT_SIZE * _LANES, 2 * FFT_SIZE * _LANES])
+    points, power, columns = (simd.aligned(n * _LANES) for n in (FFT_SIZE, BINS, 2 * HOP))
     _energies(rows, *bank, energies, columns, points, power)
     return energies[:, :count]
 

@@ -7,6 +7,7 @@ import numpy as np
 from engine import simd
 from engine.arrays import Floats, Ints
 from engine.jit import kernel
+from engine.simd import CACHE_LINE, aligned
 
 BLOCK = 2 * simd.LANES
 """Points in a block. Four rows of sums then fill eight registers, enough to hide FMA latency."""
@@ -14,15 +15,12 @@ BLOCK = 2 * simd.LANES
 TILE = 4
 _AHEAD = BLOCK  # how many points ahead of their use memory is asked for
 _LANE_NUMBERS = np.arange(BLOCK, dtype=np.float32)
-_CACHE_LINE = 16  # float32 elements
 
 
 @kernel
 def new_block(rows: int) -> Floats:
     """Return `rows` × `BLOCK` zeros that start on a cache line."""
-    memory = np.zeros(rows * BLOCK + _CACHE_LINE, np.float32)
-    start = -(np.int64(memory.ctypes.data) // 4) % _CACHE_LINE
-    return memory[start : start + rows * BLOCK].reshape(rows, BLOCK)
+    return aligned(rows * BLOCK).reshape(rows, BLOCK)
 
 
 @kernel
@@ -55,7 +53,7 @@ def fetch_ahead(points: Floats, order: Ints, position: int) -> None:
     """Start to load the point that comes a block after `position` in the order."""
     row = simd.item(order, min(position + _AHEAD, len(order) - 1))
     width = points.shape[1]
-    for column in range(0, width + _CACHE_LINE - 8, _CACHE_LINE):
+    for column in range(0, width + CACHE_LINE - 8, CACHE_LINE):
         simd.prefetch(points, row * width + column)
 
 

@@ -28,7 +28,9 @@ def panels_of(weights: Doubles) -> Floats:
     columns = np.zeros((padded(gaussians * width, PANEL), length), np.float32)
     by_gaussian = columns[: gaussians * width].reshape(gaussians, width, length)
     by_gaussian[:, : units * states] = weights.reshape(-1, gaussians, length).swapaxes(0, 1)
-    return np.ascontiguousarray(columns.reshape(-1, PANEL, length).swapaxes(1, 2))
+    panels = simd.aligned(columns.size).reshape(-1, length, PANEL)
+    panels[:] = columns.reshape(-1, PANEL, length).swapaxes(1, 2)
+    return panels
 
 
 @kernel

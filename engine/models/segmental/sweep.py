@@ -25,6 +25,7 @@ from engine.models.segmental.trellis import (
     forward,
     trace,
 )
+from engine.simd import aligned
 
 
 class Wanted(Flag):
@@ -142,9 +143,8 @@ def _sweep(
     longest, width, gaussians = 0, len(graph.stay), moments.shape[1]
     for piece in range(len(bounds) - 1):
         longest = max(longest, bounds[piece + 1] - bounds[piece])
-    scores = np.empty((longest + TILE, len(panels) * PANEL), np.float32)
-    logs = np.empty((longest, width), np.float32)
-    before, now = np.empty((longest, width), np.float32), np.empty((longest, width), np.float32)
+    scores, logs = _table(longest + TILE, len(panels) * PANEL), _table(longest, width)
+    before, now = _table(longest, width), _table(longest, width)
     total = 0.0
     for piece in range(len(bounds) - 1):
         a, b = bounds[piece], bounds[piece + 1]
@@ -165,6 +165,11 @@ def _sweep(
         if len(posteriors):
             _by_unit(now, graph.states, posteriors[a:b])
     return total
+
+
+@kernel
+def _table(rows: int, columns: int) -> Floats:
+    return aligned(rows * columns).reshape(rows, columns)
 
 
 @kernel
