@@ -44,7 +44,12 @@ def for_good() -> Iterator[None]:
 def collect_seldom() -> None:
     """Collect less often, and not at exit, where numba's objects would take half a second."""
     gc.set_threshold(_YOUNG_OBJECTS)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    if "torch" not in sys.modules:  # whose Triton would print a page of leaked objects
+        gc.freeze()
 
 
 def settle() -> None:
