@@ -10,16 +10,18 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy, linear
 
+from engine import workers
 from engine.arrays import Floats, Ints
 from engine.features.bottleneck import with_context
 from engine.features.extra import has_fast_bfloat16, torch_on_one_thread
 from engine.models.network.language import Language
 from engine.models.network.settings import NetworkSettings
+from engine.models.transforms.network import adam
 from engine.progress import Progress
 
 BOTTLENECK_LAYERS = 3
 
-_BATCH = 512
+_BATCH, _PARTS = 512, 2  # each part of a batch can have a thread
 _MOST_EPOCHS, _MOST_EXAMPLES = 10, 3_000_000  # unless the epochs are given
 _LEAST_STEPS = 100
 _RATE, _WARM_UP, _DECAY = 3e-3, 0.1, 0.05
@@ -38,33 +40,41 @@ def descend(
     width = settings.width
     shapes = pairwise([len(mean), width, width, settings.dimensions, width, sum(sizes)])
     layers = [_initial(rng, *shape) for shape in shapes]
-    share, steps = max(_BATCH // len(languages), 1), _steps(languages, settings)
+    share, steps = max(_BATCH // _PARTS // len(languages), 1), _steps(languages, settings)
     batches = [_batches(language.training, share, rng) for language in languages]
     noise = _NOISE * rng.standard_normal((16 * _BATCH + len(languages), len(mean)), np.float32)
     weights = [each for layer in layers for each in layer]
-    optimiser = torch.optim.AdamW(weights, weight_decay=_DECAY, fused=True)
+    values = [each.detach().numpy().reshape(-1) for each in weights]
+    averages = [np.zeros((2, len(each)), np.float32) for each in values]
     is_halved = has_fast_bfloat16()
+
+    def drawn() -> tuple[list[Ints], Ints]:
+        return [*map(next, batches)], rng.integers(len(noise), size=share * len(languages))
+
+    def gradients(part: tuple[list[Ints], Ints]) -> tuple[torch.Tensor, ...]:
+        chosen = [*zip(languages, part[0], strict=True)]
+        inputs = np.vstack([with_context(own.features, rows, context) for own, rows in chosen])
+        with torch.autocast("cpu", torch.bfloat16, enabled=is_halved):
+            scores = _forward(layers, torch.from_numpy((inputs - mean) / spread + noise[part[1]]))
+        losses = [
+            cross_entropy(
+                scores.split(share)[number].split(sizes, dim=1)[number].float(),
+                torch.from_numpy(own.targets[rows]),
+                label_smoothing=_SMOOTHING,
+            )
+            for number, (own, rows) in enumerate(chosen)
+        ]
+        return torch.autograd.grad(torch.stack(losses).mean() / _PARTS, weights)
 
     with torch_on_one_thread():
         for step in range(steps):
-            chosen = [*zip(languages, map(next, batches), strict=True)]
-            inputs = np.vstack([with_context(own.features, rows, context) for own, rows in chosen])
-            inputs = (inputs - mean) / spread + noise[rng.integers(len(noise), size=len(inputs))]
-            with torch.autocast("cpu", torch.bfloat16, enabled=is_halved):
-                scores = _forward(layers, torch.from_numpy(inputs))
-            losses = [
-                cross_entropy(
-                    scores.split(share)[number].split(sizes, dim=1)[number].float(),
-                    torch.from_numpy(own.targets[rows]),
-                    label_smoothing=_SMOOTHING,
-                )
-                for number, (own, rows) in enumerate(chosen)
-            ]
+            parts = workers.run(gradients, [drawn() for _ in range(_PARTS)])
             done = (step + 0.5) / steps
-            optimiser.param_groups[0]["lr"] = _RATE * min(done / _WARM_UP, 1 - done)
-            optimiser.zero_grad()
-            torch.stack(losses).mean().backward()
-            optimiser.step()
+            rate = _RATE * min(done / _WARM_UP, 1 - done)
+            # AdamW. torch's optimisers import its compiler, which takes seconds.
+            for own, average, first, *others in zip(values, averages, *parts, strict=True):
+                own *= 1 - rate * _DECAY
+                adam(own, average, sum(others, first).numpy().reshape(-1), rate, step + 1)
             progress("Training the network", (step + 1) / steps)
 
     matrices = [np.vstack([w.detach().numpy().T, b.detach().numpy()]) for w, b in layers]
