@@ -41,10 +41,8 @@ class Reading(View):
             options=_entries(corpus),
             value=list(corpus.source.leave_out),
             searchable=True,
-            sx={
-                "& .MuiSelect-select": {"padding": "10px 14px"},
-                "& label:not(.MuiInputLabel-shrink)": {"top": "-10px"},
-            },
+            sx={"& .MuiSelect-select": {"padding": "10px 14px"}},
+            stylesheets=['label[data-shrink="false"] { top: -6px }'],  # it has no small size
             css_classes=["leave-out"],
             **field,
         )
