@@ -32,7 +32,7 @@ def embed(vectors: Floats, points: Floats, progress: Progress = quiet, task: str
             points += step
             # Exaggeration can draw few points into one, from which rounding would not let them out.
             points -= points.mean(axis=0)
-            points *= max(1, START_SPREAD / points.std())
+            points *= max(1.0, START_SPREAD / float(points.std()))
             progress(task, (done := done + 1) / total)
     return points
 
