@@ -71,6 +71,7 @@ def test_a_folder_opens_and_its_reading_can_be_corrected(dashboard, demo, tmp_pa
     app.press("Open")
     app.reads("place", "^field")
     app.reads("summary", "Interviewer")
+    assert app.page.get_by_label("Folder", exact=True).input_value() == str(folder)
     printed = auddash("info", folder, text=True)
     for line in printed.splitlines():
         if line.startswith(("Utterances", "Ana", "All")):

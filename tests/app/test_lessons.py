@@ -238,6 +238,8 @@ def alpha(me):
 
 def test_every_lesson(dashboard):
     app = dashboard()
+    app.until(lambda: app.iteration() > 0)
+    app.press("Pause")
     app.go("Learn")
     me = Learner(app)
     for lesson in process, prior, sampler, drawing_and_its_link, frames, vowels, segments, abx, nmi:

@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 import pytest
 
+from engine import workers
 from engine.models.dpgmm import sequential
 from engine.models.dpgmm.sampler import Dpgmm
 from engine.models.mixture.neighbours import Lists
@@ -27,6 +28,7 @@ def visits(frames, iterations, units=None, **settings):
 
     Given `units`, it starts with so many, and does not search.
     """
+    workers.set_threads(1)  # handing out jobs would take longer than doing them
     model = dpgmm(features_of(frames), **settings)
     if units:
         labels = np.arange(len(frames), dtype=np.int32) % units
