@@ -14,7 +14,7 @@ from engine.runs.history import History
 from engine.runs.notes import Found, Notes
 from engine.runs.runner import Runner
 from engine.runs.store import StoredRun
-from tests.runs.test_runner import iteration, step_to, until
+from tests.runs.test_runner import is_at_rest, iteration, step_to, until
 from tests.runs.test_store import OWN, trained
 
 WORD = Found("a", 1.0, 1.5, "mbo")
@@ -313,7 +313,7 @@ def test_automatic_runs_give_way_to_the_next_unless_anything_was_done_with_them(
         runner = Runner(lambda _: until(lambda: ready) or trained(corpus, 0))
         runner.is_automatic = True
         ready.append(True)
-        until(lambda: runner.report and runner.report.folder and not runner.running)
+        until(lambda: is_at_rest(runner) and runner.report.folder)
         act(runner)
         runner.close()
         return runner.report.folder.resolve()

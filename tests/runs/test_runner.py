@@ -19,6 +19,11 @@ def until(condition):
         time.sleep(0.005)
 
 
+def is_at_rest(runner):
+    """A chain that settles stops a little before it publishes its last report."""
+    return not runner.running and runner.report and runner.report.moment
+
+
 def iteration(runner):
     return runner.report.snapshot.status.iteration
 
@@ -64,12 +69,12 @@ def test_new_settings_take_effect_at_the_next_iteration_of_the_same_chain(runner
 
 def test_it_pauses_when_settled_and_goes_on_when_run_or_changed(runner):
     runner.run()
-    until(lambda: not runner.running)
+    until(lambda: is_at_rest(runner))
     assert runner.report.snapshot.status.settled
     settled = iteration(runner)
     runner.configure(nu0=60.0)
     assert runner.running
-    until(lambda: not runner.running)
+    until(lambda: is_at_rest(runner))
     assert iteration(runner) >= settled + 40
     settled = iteration(runner)
     runner.run()
@@ -139,6 +144,6 @@ def test_a_model_that_cannot_start_leaves_the_old_chain_in_place(runner):
 
 def test_setting_a_value_again_does_not_wake_a_settled_chain(runner):
     runner.run()
-    until(lambda: not runner.running)
+    until(lambda: is_at_rest(runner))
     runner.configure(alpha=1.0, nu0=41.0)
     assert not runner.running

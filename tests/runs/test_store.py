@@ -20,7 +20,7 @@ from engine.errors import InputError, describe
 from engine.runs import folders, library, starting, store, whereabouts
 from engine.runs.runner import Runner
 from engine.runs.store import StoredRun
-from tests.runs.test_runner import iteration, step_to, until
+from tests.runs.test_runner import is_at_rest, iteration, step_to, until
 
 OWN = Source("")
 
@@ -233,7 +233,7 @@ def test_an_opened_run_follows_its_own_writer_and_never_writes_over_it(run, open
 
 def test_a_new_chain_saves_itself_when_it_stops(run, corpus):
     runner = Runner(lambda progress: starting.begin(Source(str(corpus)), None, {}))
-    until(lambda: runner.report and runner.report.folder and not runner.running)
+    until(lambda: is_at_rest(runner) and runner.report.folder)
     first = runner.report
     runner.pause()
     runner.reset()
