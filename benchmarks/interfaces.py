@@ -107,10 +107,11 @@ def use_page(app: Dashboard, corpus: str, folder: Path, timed: Timed, *, aligned
     until("Listen", lambda: app.go("Listen"), page.locator(".card").count)
     until("Listen, with all indexed", str, lambda: "%" not in app.text("panels"))
     until("Map", lambda: app.press("Map"), page.locator("canvas.map:visible").count)
-    middle = sum(app.stage("stage.view")) / 2  # where there is speech
-    page.mouse.move(*app.place("spectrogram", middle - 0.4))
+    start, end = app.stage("stage.view")
+    middle, reach = (start + end) / 2, min(0.4, (end - start) / 3)  # where there is speech
+    page.mouse.move(*app.place("spectrogram", middle - reach))
     page.mouse.down()
-    page.mouse.move(*app.place("spectrogram", middle + 0.4))
+    page.mouse.move(*app.place("spectrogram", middle + reach))
     page.mouse.up()
     until("Find by example", lambda: page.keyboard.press("f"), page.locator(".match").count)
     app.go("Runs")
