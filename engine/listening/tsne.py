@@ -72,24 +72,19 @@ def _chances(distances: Floats, perplexity: float) -> Floats:
 def gradient(wanted: sparse.csr_array, points: Floats, exaggeration: float = 1) -> Floats:
     """Return the slope of the divergence from `wanted` to the points' own affinities."""
     xy, forces = np.ascontiguousarray(points.T), np.empty((len(points), 5), np.float32)
-    links = wanted.indptr, wanted.indices, wanted.data
-    workers.run(
-        lambda span: _forces(xy, *links, span.start, forces[span]),
-        workers.spans(len(points), _POINTS_PER_JOB),
-    )
+    # Not on the pool, where each of the many iterations would wait behind a running chain.
+    _forces(xy, wanted.indptr, wanted.indices, wanted.data, forces)
     return 4 * (exaggeration * forces[:, :2] - forces[:, 2:4] / forces[:, 4].sum())
 
 
 @kernel
-def _forces(
-    xy: Floats, bounds: Ints, others: Ints, wanted: Floats, first: int, out: Floats
-) -> None:
-    """Write, for points from `first`, the pull, the push, and the summed closeness of the rest."""
+def _forces(xy: Floats, bounds: Ints, others: Ints, wanted: Floats, out: Floats) -> None:
+    """Write, for each point, the pull, the push, and the summed closeness of the rest."""
     one = np.float32(1)
     for row in range(len(out)):
-        x, y = xy[0, first + row], xy[1, first + row]
+        x, y = xy[0, row], xy[1, row]
         pull_x = pull_y = push_x = push_y = total = np.float32(0)
-        for link in range(np.uint64(bounds[first + row]), np.uint64(bounds[first + row + 1])):
+        for link in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
             other = np.uint64(others[link])
             dx, dy = x - xy[0, other], y - xy[1, other]
             pull = wanted[link] / (one + dx * dx + dy * dy)
